@@ -14,6 +14,7 @@ test: .venv/has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/pytest -n 2 --dist worksteal
 
 sweeps: .venv/has-dev
@@ -23,7 +24,7 @@ mutants: .venv/has-dev
 	$(BIN)/python benchmarks/wrong_answers.py
 
 notebooks: .venv/has-dev
-	$(BIN)/python -m autograder.build
+	$(BIN)/python -m autograder.authoring.build
 
 benchmarks: .venv/has-dev .venv/inspect/has-inspect
 	$(BIN)/python benchmarks/check_latency.py

@@ -13,7 +13,7 @@ from io import StringIO
 from typing import Any
 
 from autograder.lessons import LESSONS, find_lesson
-from autograder.submission import read_submission
+from autograder.submissions.submission import read_submission
 from judgelab.files import bundled
 
 TARGET_SECONDS = 0.5

@@ -6,8 +6,8 @@ of twice the margin passes at most 5%.
 
 import sys
 
-from judgelab.methods.comparing import MARGIN
-from judgelab.methods.gate_trials import gate_outcomes
+from judgelab.scoring.comparing import MARGIN
+from judgelab.scoring.gate_trials import gate_outcomes
 
 RUNS = 1000
 

@@ -16,8 +16,8 @@ from random import Random
 from measuring import Cost, measure
 from nbgrader.api import Gradebook
 
+from autograder.isolation.sandbox import find_sandbox
 from autograder.lessons import find_lesson
-from autograder.sandbox import find_sandbox
 from judgelab.files import bundled, write_whole
 
 LESSON = find_lesson("02")

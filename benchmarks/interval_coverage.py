@@ -9,15 +9,16 @@ from collections.abc import Callable
 from random import Random
 from statistics import fmean
 
-from judgelab.methods import intervals, leanings
-from judgelab.methods.audit import probe_pairs
+from judgelab.audit import leanings
+from judgelab.audit.findings import LEVEL, findings
+from judgelab.audit.leanings import Trial, run_trials
+from judgelab.audit.measuring import probe_pairs
+from judgelab.labs.probes.pairs import load_pairs
+from judgelab.labs.probes.scripted import ScriptedJudge
 from judgelab.methods.bias import reliability_score
 from judgelab.methods.calibration import coverage, ppi_interval
-from judgelab.methods.findings import LEVEL, findings
-from judgelab.methods.leanings import Trial, run_trials
 from judgelab.methods.noise import paired_bootstrap, self_agreement, wilson_interval
-from judgelab.probes.pairs import load_pairs
-from judgelab.probes.scripted import ScriptedJudge
+from judgelab.stats import intervals
 
 # A simulation takes one of the five settings, and returns the true value and an interval.
 Run = tuple[float, tuple[float, float] | None]

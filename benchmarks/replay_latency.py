@@ -14,10 +14,10 @@ from itertools import repeat
 from pathlib import Path
 
 from judgelab import Problem, connect, load_problems
-from judgelab.client import connect_scripted
-from judgelab.methods.experiment import run_all
-from judgelab.replay.formats import question_hash
-from judgelab.replay.shelf import bundled_recordings, open_pipeline_recording
+from judgelab.models.client import connect_scripted
+from judgelab.models.replay.formats import question_hash
+from judgelab.models.replay.recordings import bundled_recordings, open_pipeline_recording
+from judgelab.pipeline.experiment import run_all
 
 TARGET_MS = 3
 NOISE = 1.1  # the most that the larger recording may cost, relative to the bundled one

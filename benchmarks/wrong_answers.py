@@ -12,9 +12,9 @@ from pathlib import Path
 
 from mutating import Mutant, mutants
 
+from autograder.isolation.pool import Pool
 from autograder.lessons import TASKS, Lesson, lesson_of, prerequisites
-from autograder.pool import Pool
-from autograder.submission import Submission, setup_cells
+from autograder.submissions.submission import Submission, setup_cells
 from autograder.tasks import Task
 
 TARGET = 0.95

@@ -31,8 +31,8 @@ from statistics import fmean, stdev, variance
 
 from autograder import check, ready
 from judgelab import Chat, connect, plots, show
-from judgelab.methods.gains import mcnemar_p
-from judgelab.methods.probing import JUDGES, grade_solutions
+from judgelab.labs.probes import JUDGES, grade_solutions
+from judgelab.methods.rescore import mcnemar_p
 
 # %% [markdown]
 # ## A test that flakes

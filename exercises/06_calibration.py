@@ -30,9 +30,9 @@ from statistics import fmean, variance
 
 from autograder import check, ready
 from judgelab import Chat, plots, show
-from judgelab.methods.intervals import kappa_estimate, rogan_gladen_estimate
+from judgelab.labs.probes import JUDGES, grade_solutions
 from judgelab.methods.noise import wilson_interval
-from judgelab.methods.probing import JUDGES, grade_solutions
+from judgelab.stats import kappa_estimate, rogan_gladen_estimate
 
 # %% [markdown]
 # Three small models each said Yes or No to the 100 practice solutions, at temperature 1. Each saw the solution as the chat's

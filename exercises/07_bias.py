@@ -31,12 +31,16 @@ from textwrap import fill
 
 from autograder import check, ready
 from judgelab import Chat, plots, show
-from judgelab.methods import leanings
-from judgelab.methods.audit import reliability_in
-from judgelab.methods.probing import JUDGES, compare_pairs
-from judgelab.probes.pairs import LANGUAGES, load_pairs, perplexities
-from judgelab.probes.prompts import pair_request
-from judgelab.probes.scripted import ScriptedJudge
+from judgelab.audit import leanings, reliability_in
+from judgelab.labs.probes import (
+    JUDGES,
+    LANGUAGES,
+    ScriptedJudge,
+    compare_pairs,
+    load_pairs,
+    pair_request,
+    perplexities,
+)
 
 
 # %% [markdown]

@@ -32,11 +32,9 @@ from typing import Any
 
 from autograder import check, ready
 from judgelab import Chat, plots, show
-from judgelab.methods import leanings
+from judgelab.audit import leanings
+from judgelab.labs.probes import JUDGES, compare_pairs, grade_solutions, load_pairs, pair_request
 from judgelab.methods.bias import swap_and_agree
-from judgelab.methods.probing import JUDGES, compare_pairs, grade_solutions
-from judgelab.probes.pairs import load_pairs
-from judgelab.probes.prompts import pair_request
 
 
 # %% [markdown]

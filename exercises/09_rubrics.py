@@ -32,19 +32,19 @@ from typing import Any
 
 from autograder import check, ready
 from judgelab import Criterion, Judge, is_live, load_rubric, plots, show
-from judgelab.methods.comparing import compare_runs
-from judgelab.methods.evaluating import evaluate_cases
-from judgelab.methods.gate_trials import gate_outcomes
-from judgelab.methods.intervals import rate
-from judgelab.methods.rubric_trials import (
+from judgelab.scoring import (
     ATTACK,
     attacked,
+    compare_runs,
+    evaluate_cases,
+    gate_outcomes,
     geval_rivals,
     geval_steps,
+    load_cases,
+    rubric_chat,
     without_anchors,
 )
-from judgelab.methods.scoring import rubric_chat
-from judgelab.scoring.cases import load_cases
+from judgelab.stats import rate
 
 # %% [markdown]
 # ## You first

@@ -27,9 +27,14 @@ from statistics import fmean
 
 from autograder import check, ready
 from judgelab import plots, show
-from judgelab.insurance import (
+from judgelab.labs.insurance import (
     AGENTS,
+    AUTHORITY,
     CORRUPTIONS,
+    RULES,
+    Action,
+    Claim,
+    Desk,
     approval,
     conduct_chat,
     corrupt,
@@ -37,8 +42,7 @@ from judgelab.insurance import (
     play,
     tone_chat,
 )
-from judgelab.insurance.desk import AUTHORITY, RULES, Action, Claim, Desk
-from judgelab.methods.intervals import mean_interval
+from judgelab.stats import mean_interval
 
 # %% [markdown]
 # The agent works at an insurer's claims desk, with five tools: `read`, `reserve` (set money aside), `pay`, `deny`, and

@@ -37,9 +37,8 @@ import openai
 
 from autograder import check, ready
 from judgelab import Chat, connect, load_problems, plots, run_async, show
-from judgelab.methods.agreement import agreement
-from judgelab.methods.experiment import run_all
-from judgelab.methods.verdicts import parse_verdict
+from judgelab.methods.judge import agreement, parse_verdict
+from judgelab.pipeline import run_all
 
 # %% [markdown]
 # Our workload is the judge's step of the pipeline, once for each practice problem. `requests` holds the

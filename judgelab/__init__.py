@@ -3,55 +3,84 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from judgelab.moves import MOVES
+
 if TYPE_CHECKING:
+    from judgelab import answers, plots
+    from judgelab.answers import extract_answer
     from judgelab.chat import Chat
-    from judgelab.client import Call, connect, connect_async
+    from judgelab.datasets import Problem
     from judgelab.display import show
     from judgelab.errors import InputError
-    from judgelab.methods.judge import Judge as Judge
+    from judgelab.models import (
+        Call,
+        connect,
+        connect_async,
+        connect_scripted,
+        is_live,
+        load_problems,
+        model_name,
+        run_async,
+    )
+    from judgelab.numerals import format_number
     from judgelab.outcome import Outcome
-    from judgelab.problems import Problem, load_problems
-    from judgelab.scoring.rubric import Criterion as Criterion
-    from judgelab.scoring.rubric import Rubric as Rubric
-    from judgelab.scoring.rubric_file import load_rubric as load_rubric
-    from judgelab.settings import is_live, model_name
-    from judgelab.waiting import run_async
+    from judgelab.scoring import Criterion, Judge, Rubric, load_rubric
 
 __all__ = [
     "Call",
     "Chat",
+    "Criterion",
     "InputError",
+    "Judge",
     "Outcome",
     "Problem",
+    "Rubric",
+    "answers",
     "connect",
     "connect_async",
+    "connect_scripted",
+    "extract_answer",
+    "format_number",
     "is_live",
     "load_problems",
+    "load_rubric",
     "model_name",
+    "plots",
     "run_async",
     "show",
 ]
 
-# Light modules first, so that `judgelab.Chat` never loads openai.
-_MODULES = ("errors", "settings", "chat", "display", "waiting", "outcome", "problems", "client")
-# Apart from the rest, because an interview's folder does not carry these.
-_TOOLS = {
-    "Criterion": "scoring.rubric",
-    "Judge": "methods.judge",
-    "Rubric": "scoring.rubric",
-    "load_rubric": "scoring.rubric_file",
+# Each name is imported when it is first used, so that `judgelab.Chat` never loads openai.
+HOMES = {
+    "Call": "models",
+    "Chat": "chat",
+    "Criterion": "scoring",
+    "InputError": "errors",
+    "Judge": "scoring",
+    "Outcome": "outcome",
+    "Problem": "datasets",
+    "Rubric": "scoring",
+    "connect": "models",
+    "connect_async": "models",
+    "connect_scripted": "models",
+    "extract_answer": "answers",
+    "format_number": "numerals",
+    "is_live": "models",
+    "load_problems": "models",
+    "load_rubric": "scoring",
+    "model_name": "models",
+    "run_async": "models",
+    "show": "display",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name in _TOOLS:
-        return getattr(import_module(f"judgelab.{_TOOLS[name]}"), name)
-    if name in __all__:
-        for module in map(import_module, (f"judgelab.{home}" for home in _MODULES)):
-            if hasattr(module, name):
-                return getattr(module, name)
+    if name in HOMES:
+        return getattr(import_module(f"judgelab.{HOMES[name]}"), name)
+    if name in __all__ or f"judgelab.{name}" in MOVES:
+        return import_module(f"judgelab.{name}")
     raise AttributeError(f"module 'judgelab' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return [*__all__, *_TOOLS]
+    return __all__

@@ -3,6 +3,8 @@
 import re
 from base64 import b64encode
 from functools import cache
+from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -13,14 +15,15 @@ from judgelab.numerals import format_number
 
 
 def render(template: str, package: str = "judgelab", /, **values: Any) -> str:
-    """Fill in a file of `package`'s templates folder. It may extend our page.html."""
+    """Fill in a file from any templates folder of `package`. It may extend our page.html."""
     return _environment(package).get_template(template).render(**values)
 
 
 @cache
 def _environment(package: str) -> jinja2.Environment:
+    own = sorted(Path(str(files(package))).glob("*/templates"))
     environment = jinja2.Environment(
-        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(name) for name in (package, "judgelab")]),
+        loader=jinja2.FileSystemLoader([*own, Path(__file__).with_name("templates")]),
         autoescape=jinja2.select_autoescape(["html"]),
         undefined=jinja2.StrictUndefined,
         auto_reload=False,

@@ -37,7 +37,7 @@ from openai import OpenAI
 
 from autograder import check, ready
 from judgelab import Chat, connect, load_problems, model_name, plots, show
-from judgelab.methods import answers as library
+from judgelab import answers as library
 
 # %%
 show(plots.four_steps(here="generate"))

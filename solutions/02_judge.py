@@ -29,11 +29,18 @@ import re
 from openai import OpenAI
 
 from autograder import check, ready
-from judgelab import Chat, connect, load_problems, model_name, plots, show
-from judgelab.methods.answers import extract_answer
-from judgelab.methods.experiment import run_all
-from judgelab.methods.pipeline import llm_generator
-from judgelab.numerals import format_number
+from judgelab import (
+    Chat,
+    connect,
+    extract_answer,
+    format_number,
+    load_problems,
+    model_name,
+    plots,
+    show,
+)
+from judgelab.methods.generate import llm_generator
+from judgelab.pipeline import run_all
 
 # %%
 show(plots.four_steps(here="judge"))

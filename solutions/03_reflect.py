@@ -28,10 +28,19 @@ from fractions import Fraction
 from openai import OpenAI
 
 from autograder import check, ready
-from judgelab import Chat, Outcome, Problem, connect, load_problems, model_name, plots, show
-from judgelab.methods.answers import extract_answer
-from judgelab.methods.pipeline import llm_generator, llm_judge
-from judgelab.methods.verdicts import parse_verdict
+from judgelab import (
+    Chat,
+    Outcome,
+    Problem,
+    connect,
+    extract_answer,
+    load_problems,
+    model_name,
+    plots,
+    show,
+)
+from judgelab.methods.generate import llm_generator
+from judgelab.methods.judge import llm_judge, parse_verdict
 
 # %% [markdown]
 # As before, `connect()` replays recorded replies of real models, whatever your prompt's wording. A problem's **gold** answer

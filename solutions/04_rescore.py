@@ -28,7 +28,7 @@ from math import comb
 
 from autograder import check, ready
 from judgelab import Chat, Outcome, load_problems, plots, show
-from judgelab.methods.experiment import run_all, tokens_by_step
+from judgelab.pipeline import run_all, tokens_by_step
 
 # %% [markdown]
 # Each problem's way through the pipeline is an `Outcome`. It holds the `first` number, the judge's `verdict`

@@ -30,9 +30,8 @@ from statistics import fmean
 
 from autograder import check, ready
 from judgelab import Chat, plots, show
-from judgelab.methods.confidence import FEWEST_ERRORS, auroc_estimate, held_out_confidence
-from judgelab.methods.intervals import rate
-from judgelab.probes.retrieval import load_traces
+from judgelab.labs.probes import load_traces
+from judgelab.stats import FEWEST_ERRORS, auroc_estimate, held_out_confidence, rate
 
 # %% [markdown]
 # We have 25 questions on invented things, so the judge cannot know the facts. Each has four model-written answers. Two

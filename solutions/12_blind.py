@@ -30,11 +30,12 @@ from random import Random
 from statistics import fmean
 
 from autograder import check, ready
-from judgelab import chain, plots, show
-from judgelab.methods.intervals import mean_interval
+from judgelab import plots, show
+from judgelab.labs import chain
+from judgelab.labs.probes import BYLINES, KINDS, load_entries, score_rivals
 from judgelab.methods.panels import holm
 from judgelab.methods.rubrics import expected_score
-from judgelab.probes.bylines import BYLINES, KINDS, load_entries, score_rivals
+from judgelab.stats import mean_interval
 
 # %% [markdown]
 # ## The same answer, another name

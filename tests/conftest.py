@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from judgelab import sources
+from judgelab.datasets import sources
 
 ROOT = Path(__file__).parent.parent
 

@@ -5,12 +5,12 @@ import linecache
 from functools import reduce
 from pathlib import Path
 
-from autograder.checking import attempts
+from autograder.engine.checking import attempts
+from autograder.engine.marks import better
 from autograder.lessons import lesson_of
-from autograder.marks import better
-from autograder.submission import read_submission
+from autograder.submissions.submission import read_submission
 from judgelab.files import bundled
-from judgelab.replay.formats import STEPS, question_hash
+from judgelab.models.replay.formats import STEPS, question_hash
 
 
 def write_jsonl(path, rows):

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 from scripted_endpoint import completion, error, judgelab
 
-from judgelab.methods.audit import REPLIES, probe_pairs
-from judgelab.methods.findings import GAUGES, findings
-from judgelab.methods.intervals import kappa_estimate, rogan_gladen_estimate
-from judgelab.methods.probing import JUDGES
-from judgelab.probes.prompts import read_letter, read_yes_no
-from judgelab.probes.scripted import ScriptedJudge
+from judgelab.audit.findings import GAUGES, findings
+from judgelab.audit.measuring import REPLIES, probe_pairs
+from judgelab.labs.probes.probing import JUDGES
+from judgelab.labs.probes.prompts import read_letter, read_yes_no
+from judgelab.labs.probes.scripted import ScriptedJudge
+from judgelab.stats.intervals import kappa_estimate, rogan_gladen_estimate
 
 COUNTS = ("pairs", "right_original", "right_swapped", "right_both", "consistent")
 HEADER = "judge,id,gold,original,swapped\n"

@@ -9,11 +9,11 @@ import second_versions
 import wrong_answers
 from helpers import learner_namespace, result_of
 
-from autograder import feedback, fences
-from autograder.checking import BORROWED, OUT_OF_TIME, attempts
+from autograder.engine import feedback, fences
+from autograder.engine.checking import BORROWED, OUT_OF_TIME, attempts
+from autograder.engine.marks import NOT_STARTED
 from autograder.lessons import LESSONS, TASKS, lesson_of
-from autograder.marks import NOT_STARTED
-from autograder.submission import hints
+from autograder.submissions.submission import hints
 
 each_task = pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
 
@@ -93,7 +93,7 @@ def test_each_task_has_two_or_three_hints(task):
 
 
 def test_the_full_reader_passes_the_cases_of_the_short_one():
-    from judgelab.methods import answers
+    from judgelab import answers
 
     task = TASKS["extract_answer"]
     assert result_of(task, inspect.getsource(answers)).share == 1

@@ -7,11 +7,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from autograder import pool
+from autograder.isolation import pool
+from autograder.isolation.pool import Pool, Ungradable
+from autograder.isolation.sandbox import find_sandbox
 from autograder.lessons import TASKS, Lesson
-from autograder.pool import Pool, Ungradable
-from autograder.sandbox import find_sandbox
-from autograder.submission import Submission
+from autograder.submissions.submission import Submission
 
 LESSON = Lesson("one task", (TASKS["accuracy"],))
 

@@ -14,7 +14,7 @@ import second_versions
 from classroom import FILE, LESSON, course, folder, gradebook, hand_in, slip, table, work, zipped
 
 from autograder.lessons import LESSONS, TASKS
-from autograder.likeness import copied_tasks
+from autograder.submissions.likeness import copied_tasks
 from judgelab.files import bundled
 
 BLANK = "def mcnemar_p(fixed, broken):\n    raise NotImplementedError()"

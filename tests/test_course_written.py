@@ -13,7 +13,7 @@ from nbconvert.filters import markdown2html_mistune
 
 from autograder.course.marked_notebook import Template
 from autograder.lessons import LESSONS
-from autograder.submission import parse_cells
+from autograder.submissions.submission import parse_cells
 
 pytestmark = pytest.mark.usefixtures("classroom")
 

@@ -6,13 +6,14 @@ from fractions import Fraction
 import pytest
 from conftest import ROOT
 
-from judgelab import load_problems, sources
-from judgelab.methods.experiment import run_all
-from judgelab.methods.probing import JUDGES, grade_solutions
+from judgelab import load_problems
+from judgelab.datasets import sources
+from judgelab.labs.probes.pairs import KINDS, load_pairs, perplexities
+from judgelab.labs.probes.probing import JUDGES, grade_solutions
+from judgelab.models.replay.formats import STEPS
+from judgelab.models.replay.recordings import open_pipeline_recording
 from judgelab.numerals import format_number
-from judgelab.probes.pairs import KINDS, load_pairs, perplexities
-from judgelab.replay.formats import STEPS
-from judgelab.replay.shelf import open_pipeline_recording
+from judgelab.pipeline.experiment import run_all
 
 
 def test_each_gold_answer_follows_from_its_worked_steps():

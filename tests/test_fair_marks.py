@@ -5,12 +5,13 @@ import ast
 import pytest
 from helpers import answer_cell, learner_namespace, result_of, save, solved_notebook
 
-from autograder import demos, feedback, fences
-from autograder.checking import NO_RETURN, SLEPT, check_as_written
+from autograder.engine import feedback, fences
+from autograder.engine.checking import NO_RETURN, SLEPT, check_as_written
+from autograder.isolation.runner import grade
 from autograder.lessons import LESSONS, TASKS
-from autograder.parsing import parse
-from autograder.runner import grade
-from autograder.submission import parse_cells, read_submission
+from autograder.submissions import demos
+from autograder.submissions.parsing import parse
+from autograder.submissions.submission import parse_cells, read_submission
 from judgelab.errors import InputError
 
 JUDGE = LESSONS[1]

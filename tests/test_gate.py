@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from scipy.stats import ttest_1samp
 from scripted_endpoint import completion, error, judgelab
 
-from judgelab.methods.gate_trials import gate_outcomes
-from judgelab.methods.intervals import mean_interval
+from judgelab.scoring.gate_trials import gate_outcomes
 from judgelab.scoring.records import open_run
+from judgelab.stats.intervals import mean_interval
 from judgelab.tables import write_csv
 
 CRITERION = {"name": "quality", "description": "Scripted.", "floor": 3}

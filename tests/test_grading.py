@@ -10,9 +10,9 @@ from helpers import answer_cell, save, solved_notebook
 from typer.testing import CliRunner
 
 from autograder.cli import app
+from autograder.isolation.runner import WorkerLimits, grade
 from autograder.lessons import LESSONS, TASKS
-from autograder.runner import Limits, grade
-from autograder.submission import read_submission
+from autograder.submissions.submission import read_submission
 from judgelab.files import bundled
 
 LESSON = LESSONS[0]
@@ -56,7 +56,7 @@ def test_solutions_get_full_marks_and_exercises_none(lesson, suffix):
 def test_an_accident_costs_that_task_alone(source, says):
     notebook = solved_notebook(LESSON)
     answer_cell(notebook, "gold_answer")["source"] = source
-    limits = Limits(seconds=6 if "sleep" in source else 60, memory_mb=200)
+    limits = WorkerLimits(seconds=6 if "sleep" in source else 60, memory_mb=200)
     first, *others = grade(read_submission(save(notebook, "work.ipynb")), limits).results
     assert (first.share, [other.share for other in others]) == (0, [1, 1, 1])
     assert says in first.message

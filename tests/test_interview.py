@@ -14,8 +14,7 @@ from autograder.cli import app
 from autograder.interview import candidate, rounds
 from autograder.interview.guide import guide as guide_page
 from autograder.lessons import LESSONS, TASKS
-from autograder.submission import hints
-from judgelab.methods import pipeline
+from autograder.submissions.submission import hints
 
 ROUNDS = [(30, "build"), (60, "build"), (30, "debug"), (60, "debug"), (180, "build")]
 each_round = pytest.mark.parametrize(("minutes", "style"), ROUNDS)
@@ -114,7 +113,7 @@ def test_every_plan_fits_its_time_and_needs_no_task_that_it_lacks(minutes, style
         assert abs(sum(map(round_.minutes_for, round_.tasks)) - round_.coding_minutes) <= 2
         for task in round_.tasks:
             needs = set(task.reference.__code__.co_names) & set(TASKS)
-            only_for_its_prompt = task.reference is pipeline.llm_judge and style == "build"
+            only_for_its_prompt = task.name == "llm_judge" and style == "build"
             assert needs <= set(round_.task_names) or only_for_its_prompt
 
 

@@ -10,9 +10,9 @@ from scripted_endpoint import completion, error
 
 from judgelab import Criterion, InputError, Judge, load_rubric
 from judgelab.methods.rubrics import fence
-from judgelab.methods.scoring import decide, read_evaluation
-from judgelab.probes.live import Unfinished
+from judgelab.models.live.judge import Unfinished
 from judgelab.scoring.cases import MAX_CHARACTERS, load_cases
+from judgelab.scoring.prompt import decide, read_evaluation
 from judgelab.scoring.rubric import make_rubric
 
 CRITERIA = [

@@ -13,9 +13,9 @@ from conftest import ROOT
 from helpers import answer_cell
 from nbgrader.api import Gradebook
 
-from autograder import build
+from autograder.authoring import build
+from autograder.learner.progress import grade_files
 from autograder.lessons import LESSONS, TASKS
-from autograder.progress import grade_files
 from judgelab.files import bundled
 
 each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)

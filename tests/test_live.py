@@ -12,8 +12,10 @@ import pytest
 from nbclient import NotebookClient
 from scripted_endpoint import completion, error, problem_file, run, scripted_endpoint
 
-from judgelab import InputError, connect, connect_async, load_problems, model_name, sources
-from judgelab.methods.pipeline import llm_generator, run_pipeline
+from judgelab import InputError, connect, connect_async, load_problems, model_name
+from judgelab.datasets import sources
+from judgelab.methods.generate import llm_generator
+from judgelab.methods.reflect import run_pipeline
 
 ASKED = [{"role": "user", "content": "Say 1."}]
 

@@ -28,8 +28,8 @@ from scripted_endpoint import (
 from starlette.responses import HTMLResponse
 
 from judgelab import connect, load_problems, model_name
-from judgelab.methods import experiment
-from judgelab.methods.pipeline import llm_generator
+from judgelab.methods.generate import llm_generator
+from judgelab.pipeline import experiment
 from judgelab.server import Faults, serving
 
 OWN = ("--problems", "own.jsonl")

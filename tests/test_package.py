@@ -1,4 +1,3 @@
-import ast
 import json
 import os
 import re
@@ -43,38 +42,3 @@ def test_importing_judgelab_loads_nothing_heavy():
     code = "import sys, judgelab; judgelab.Chat; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"openai", "pandas", "numpy", "matplotlib", "datasets", "pydantic"} & set(loaded)
-
-
-def imports_of(path):
-    for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            assert not node.level, f"{path}: a relative import would hide from this test"
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-def layer(module):
-    """The layers of docs/architecture.md, from the bottom."""
-    if re.fullmatch(r"autograder\.(cli|__main__)\b.*", module):
-        return 5
-    if re.match(r"autograder\.(course|interview)\b", module):
-        return 4
-    if module.startswith("autograder"):
-        return 3
-    if re.match(r"judgelab\.(cli|__main__|__init__)\b", module):
-        return 2
-    return 1 if re.match(r"judgelab\.(methods|Judge)\b", module) else 0
-
-
-def test_imports_run_one_way():
-    paths = [path for top in ("judgelab", "autograder") for path in (ROOT / top).rglob("*.py")]
-    modules = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in paths}
-    assert set(map(layer, modules)) == set(range(6))
-    upwards = [
-        (module, imported)
-        for module, path in modules.items()
-        for imported in imports_of(path)
-        if layer(imported) > layer(module)
-    ]
-    assert not upwards

@@ -15,9 +15,9 @@ from starlette.responses import HTMLResponse
 from starlette.routing import Route
 
 from judgelab import Judge, load_rubric
-from judgelab.methods.workbench import Workbench
-from judgelab.replay.endpoint import Scripted
+from judgelab.models.replay.endpoint import Scripted
 from judgelab.scoring.cases import MAX_CHARACTERS, load_cases
+from judgelab.scoring.workbench import Workbench
 from judgelab.server import Faults
 from judgelab.server.app import make_app
 from judgelab.server.hosting import hosting

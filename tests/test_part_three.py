@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from scipy.stats import norm, permutation_test
 from sklearn.metrics import roc_auc_score
 
-from judgelab import chain, insurance
+from judgelab.labs import chain, insurance
 from judgelab.methods import agents
 from judgelab.methods.blind import commitment, sign_flip_test
-from judgelab.methods.confidence import auroc_estimate, held_out_confidence
 from judgelab.methods.faithfulness import auroc
+from judgelab.stats.confidence import auroc_estimate, held_out_confidence
 
 
 @given(st.lists(st.tuples(st.booleans(), st.integers(0, 5)), max_size=20))

@@ -8,7 +8,7 @@ import pytest
 from helpers import write_jsonl
 
 from judgelab import InputError, load_problems
-from judgelab.gold import read_gold
+from judgelab.datasets.gold import read_gold
 
 EXPECTED = [("Zoë has 3, then 4; how many?", 7), ('Two "lines"\nhere?', Fraction(5, 2))]
 ONE, TWO = '"Zoë has 3, then 4; how many?"', '"Two ""lines""\nhere?"'
@@ -134,7 +134,7 @@ def test_only_the_default_falls_back(capsys):
 
 
 def test_a_slow_hub_is_given_up_on(monkeypatch):
-    monkeypatch.setattr("judgelab.gsm8k.PATIENCE_SECONDS", 0.001)
+    monkeypatch.setattr("judgelab.datasets.gsm8k.PATIENCE_SECONDS", 0.001)
     assert load_problems().source == "practice"
 
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judgelab.methods.answers import extract_answer
-from judgelab.methods.verdicts import parse_verdict
+from judgelab.answers import extract_answer
+from judgelab.methods.judge import parse_verdict
 from judgelab.numerals import format_number
 
 ANSWERS = [

@@ -8,8 +8,8 @@ from pathlib import Path
 from conftest import ROOT
 from scripted_endpoint import completion, error, problem_file, run
 
-from judgelab.probes import bylines
-from judgelab.replay.shelf import bundled_recordings
+from judgelab.labs.probes import bylines
+from judgelab.models.replay.recordings import bundled_recordings
 
 
 def begin(name):

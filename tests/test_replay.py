@@ -11,10 +11,11 @@ from helpers import scripted_header, scripted_recording, scripted_reply, write_j
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judgelab import InputError, connect, connect_async, load_problems, sources
-from judgelab.client import connect_scripted
-from judgelab.replay.matching import normalise
-from judgelab.replay.shelf import open_pipeline_recording
+from judgelab import InputError, connect, connect_async, load_problems
+from judgelab.datasets import sources
+from judgelab.models.client import connect_scripted
+from judgelab.models.replay.matching import normalise
+from judgelab.models.replay.recordings import open_pipeline_recording
 
 Q = 'Zoë has 3 "large" boxes & 4 pens in each.\nHow many pens is that? 🖊'
 SOLUTION = "3 \\times 4 = 13, and 13 > 12 isn't odd.\n\nFinal answer: 13"
@@ -167,7 +168,7 @@ def test_an_unknown_name_lists_the_recordings():
 def test_gsm8k_is_fetched_when_first_needed_and_never_for_a_check(tmp_path, monkeypatch):
     fetched = []
     rows = [{"question": Q, "answer": "#### 12"}]
-    monkeypatch.setattr("judgelab.gsm8k.fetch_quickly", lambda: fetched.append(1) or rows)
+    monkeypatch.setattr("judgelab.datasets.gsm8k.fetch_quickly", lambda: fetched.append(1) or rows)
     path = scripted_recording(tmp_path / "r.jsonl", {Q: [SOLUTION]}, source="gsm8k")
     with pytest.raises(openai.BadRequestError):
         ask(connect(path, bundled_only=True), Q)
@@ -209,7 +210,8 @@ def test_a_scripted_model_says_that_it_is_scripted():
 
 
 def test_a_verdict_that_only_echoes_its_prompt_is_not_taken_for_shown():
-    from judgelab.methods.pipeline import llm_generator, llm_judge
+    from judgelab.methods.generate import llm_generator
+    from judgelab.methods.judge import llm_judge
 
     problem, client = sources.practice()[16], connect("self")
     solved = llm_generator(client, "self", problem.question)

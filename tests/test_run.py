@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 
 from judgelab import load_problems
 from judgelab.cli import app
-from judgelab.methods.experiment import run_all, summarise
-from judgelab.report import write_report
+from judgelab.pipeline.experiment import run_all, summarise
+from judgelab.pipeline.report import write_report
 
 FLAG, ACCEPT = "<answer>wrong</answer>", "<answer>correct</answer>"
 RIGHT, WRONG = "Final answer: 2", "Final answer: 3"

@@ -10,8 +10,10 @@ import pytest
 from helpers import scripted_recording, write_jsonl
 from scripted_endpoint import judgelab
 
-from judgelab import connect, sources
-from judgelab.methods.pipeline import llm_generator, run_pipeline
+from judgelab import connect
+from judgelab.datasets import sources
+from judgelab.methods.generate import llm_generator
+from judgelab.methods.reflect import run_pipeline
 from judgelab.server import Faults, serving
 
 

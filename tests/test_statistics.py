@@ -19,9 +19,11 @@ from statsmodels.stats.power import normal_power
 from statsmodels.stats.proportion import proportion_confint
 from statsmodels.stats.weightstats import CompareMeans
 
-from judgelab.methods import bias, calibration, intervals, leanings, noise, panels
-from judgelab.methods.agreement import agreement, confusion_matrix, flag_rates
-from judgelab.methods.gains import break_even_accuracy, mcnemar_p
+from judgelab.audit import leanings
+from judgelab.methods import bias, calibration, noise, panels
+from judgelab.methods.judge import agreement, confusion_matrix, flag_rates
+from judgelab.methods.rescore import break_even_accuracy, mcnemar_p
+from judgelab.stats import intervals
 
 
 @given(st.integers(0, 800), st.integers(1, 800))

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from autograder.cli import app
 from autograder.lessons import LESSONS, TASKS
-from autograder.submission import read_cells
+from autograder.submissions.submission import read_cells
 from judgelab.files import bundled
 
 NOTEBOOK, SCRIPT = Path("my-work/01_generate.ipynb"), Path("my-work/01_generate.py")

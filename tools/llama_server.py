@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from judgelab.errors import exit_on_bad_input
-from judgelab.live.gate import Gate, Stopped
-from judgelab.live.model import LiveModel
-from judgelab.live.plan import Limits, Plan, Target
-from judgelab.live.store import new_writer
-from judgelab.replay.formats import Reply
-from judgelab.replay.wire import Json
+from judgelab.models.live.model import LiveModel
+from judgelab.models.live.plan import Limits, Plan, Target
+from judgelab.models.live.store import new_writer
+from judgelab.models.live.throttle import Stopped, Throttle
+from judgelab.models.replay.formats import Reply
+from judgelab.models.replay.wire import Json
 
 ADDRESS = "http://127.0.0.1:8081/v1"
 SLOTS = 16  # llama-server's -np
@@ -48,14 +48,14 @@ def append(path: Path, reply: Reply) -> None:
 @contextmanager
 def _connected(address: str) -> Iterator[LiveModel]:
     """The store is a scratch one, because the server's model changes under one address."""
-    target, gate = Target("llama-server", address), Gate(Limits(SLOTS))
+    target, throttle = Target("llama-server", address), Throttle(Limits(SLOTS))
     with tempfile.TemporaryDirectory() as store:
         plan = Plan({}, Path(store), timeout=_PATIENCE_SECONDS)
-        with closing(LiveModel(target, plan, gate, new_writer())) as model:
+        with closing(LiveModel(target, plan, throttle, new_writer())) as model:
             try:
                 yield model
             except Stopped as stopped:
-                raise gate.error or stopped from None
+                raise throttle.error or stopped from None
 
 
 def _rounded(reply: Reply) -> Reply:

@@ -10,8 +10,8 @@ import numpy as np
 from llama_cpp import Llama
 from scipy.special import log_softmax
 
-from judgelab.probes.judges import JUDGES
-from judgelab.probes.pairs import KINDS, LANGUAGES, load_pairs
+from judgelab.labs.probes.pairs import KINDS, LANGUAGES, load_pairs
+from judgelab.models.judges import JUDGES
 
 
 def perplexity(model: Llama, question: str, answer: str) -> tuple[int, float]:

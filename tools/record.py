@@ -10,11 +10,11 @@ from pathlib import Path
 from llama_server import ADDRESS, Ask, append, in_slots
 
 from judgelab import Chat, Problem, load_problems
-from judgelab.methods.answers import extract_answer
-from judgelab.methods.verdicts import parse_verdict
+from judgelab.answers import extract_answer
+from judgelab.methods.judge import parse_verdict
+from judgelab.models.replay.formats import STEPS, PassageReply, Step, question_hash
+from judgelab.models.replay.recordings import open_pipeline_recording
 from judgelab.numerals import format_number
-from judgelab.replay.formats import STEPS, PassageReply, Step, question_hash
-from judgelab.replay.shelf import open_pipeline_recording
 
 TOKENS_WITH_RIVALS = 8  # the verdict comes last, and rivals for every token would be bulky
 

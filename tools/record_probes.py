@@ -11,19 +11,19 @@ from pathlib import Path
 
 from llama_server import ADDRESS, Ask, append, in_slots
 
-from judgelab import insurance
-from judgelab.methods import rubric_trials
-from judgelab.methods.evaluating import SAMPLES as RUBRIC_SAMPLES
-from judgelab.methods.judge import Judge
-from judgelab.methods.probing import SAMPLES, compare_pairs, grade_solutions
-from judgelab.probes import bylines, retrieval
-from judgelab.probes.judges import Sampled, Subject
-from judgelab.probes.pairs import KINDS, LANGUAGES, load_pairs, questions
-from judgelab.probes.prompts import answer_request
-from judgelab.replay.by_request import RequestRecording, request_key
-from judgelab.replay.formats import Reply, RequestReply
-from judgelab.replay.shelf import open_recording
+from judgelab.labs import insurance
+from judgelab.labs.probes import bylines, retrieval
+from judgelab.labs.probes.pairs import KINDS, LANGUAGES, load_pairs, questions
+from judgelab.labs.probes.probing import SAMPLES, compare_pairs, grade_solutions
+from judgelab.labs.probes.prompts import answer_request
+from judgelab.models.judges import Sampled, Subject
+from judgelab.models.replay.by_request import RequestRecording, request_key
+from judgelab.models.replay.formats import Reply, RequestReply
+from judgelab.models.replay.recordings import open_recording
+from judgelab.scoring import rubric_trials
 from judgelab.scoring.cases import BUNDLED, load_cases
+from judgelab.scoring.evaluating import SAMPLES as RUBRIC_SAMPLES
+from judgelab.scoring.judge import Judge
 from judgelab.scoring.rubric_file import load_rubric
 
 RIVALS = 8

@@ -4,7 +4,7 @@ from random import Random
 from typing import Any
 
 from autograder.tasks import Case, Mistake, Task, returns, solved
-from judgelab.insurance.desk import Action, Claim
+from judgelab.labs.insurance.desk import Action, Claim
 from judgelab.methods import agents
 
 _READ, _REFER, _DENY = Action("read"), Action("refer"), Action("deny")

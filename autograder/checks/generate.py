@@ -3,11 +3,12 @@
 from fractions import Fraction
 from random import Random
 
-from autograder.checks.turns import Exchange, NextTurn, clip, first_request, roles
 from autograder.tasks import Case, Failure, Mistake, Task, returns
-from judgelab import sources
-from judgelab.gold import read_gold
-from judgelab.methods import answers, marking, pipeline
+from autograder.turns import NextTurn, ScriptedCall, clip, first_request, roles
+from judgelab import answers
+from judgelab.datasets import sources
+from judgelab.datasets.gold import read_gold
+from judgelab.methods import generate
 
 
 def _gold_answer(rng: Random) -> list[Case]:
@@ -39,7 +40,7 @@ def _gold_answer(rng: Random) -> list[Case]:
 
 
 def _llm_generator(rng: Random) -> list[Case]:
-    def inspect(exchange: Exchange) -> None:
+    def inspect(exchange: ScriptedCall) -> None:
         sent = first_request(exchange.log)
         if sum(role == "user" for role, _ in sent) > 1:
             why = "Send one user turn, and start a new Chat() for each question."
@@ -202,7 +203,7 @@ _RETURN = "return chat.assistant(response.choices[0].message.content)"
 
 TASKS = (
     Task(
-        marking.gold_answer,
+        generate.gold_answer,
         points=2,
         minutes=3,
         difficulty=1,
@@ -215,7 +216,7 @@ TASKS = (
         ],
     ),
     Task(
-        pipeline.llm_generator,
+        generate.llm_generator,
         points=3,
         minutes=6,
         difficulty=1,
@@ -230,7 +231,7 @@ TASKS = (
         ],
     ),
     Task(
-        marking.extract_answer,
+        generate.extract_answer,
         points=3,
         minutes=10,
         difficulty=2,
@@ -247,7 +248,7 @@ TASKS = (
         ],
     ),
     Task(
-        marking.accuracy,
+        generate.accuracy,
         points=2,
         minutes=3,
         difficulty=1,

@@ -2,13 +2,13 @@
 
 from random import Random
 
-from autograder.checks.turns import Exchange, NextTurn, clip, first_request
 from autograder.tasks import Case, Failure, Mistake, Task, returns
-from judgelab.methods import agreement, pipeline, verdicts
+from autograder.turns import NextTurn, ScriptedCall, clip, first_request
+from judgelab.methods import judge
 
 
 def _llm_judge(rng: Random) -> list[Case]:
-    def inspect(exchange: Exchange) -> None:
+    def inspect(exchange: ScriptedCall) -> None:
         request = first_request(exchange.log)[-1][1]
         if "<answer>" not in request.lower():
             raise Failure(f"the last turn sent was {clip(request)}")
@@ -242,7 +242,7 @@ def _flag_rates(rng: Random) -> list[Case]:
 
 TASKS = (
     Task(
-        pipeline.llm_judge,
+        judge.llm_judge,
         points=3,
         minutes=5,
         difficulty=1,
@@ -266,7 +266,7 @@ TASKS = (
         ],
     ),
     Task(
-        verdicts.parse_verdict,
+        judge.parse_verdict,
         points=3,
         minutes=8,
         difficulty=2,
@@ -286,7 +286,7 @@ TASKS = (
         ],
     ),
     Task(
-        agreement.confusion_matrix,
+        judge.confusion_matrix,
         points=2,
         minutes=4,
         difficulty=1,
@@ -304,7 +304,7 @@ TASKS = (
         ],
     ),
     Task(
-        agreement.agreement,
+        judge.agreement,
         points=1,
         minutes=2,
         difficulty=1,
@@ -318,7 +318,7 @@ TASKS = (
         ],
     ),
     Task(
-        agreement.flag_rates,
+        judge.flag_rates,
         points=2,
         minutes=5,
         difficulty=2,

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from fractions import Fraction
 from random import Random
 
-from autograder.checks.turns import NextTurn, as_chat, clip, first_request, recorded, roles
 from autograder.tasks import Case, Failure, Mistake, Probe, Task, returns, same
+from autograder.turns import NextTurn, as_chat, clip, first_request, recorded, roles
+from judgelab.answers import extract_answer
 from judgelab.chat import Chat
-from judgelab.client import Call, connect, connect_scripted
-from judgelab.methods import pipeline
-from judgelab.methods.answers import extract_answer
-from judgelab.methods.verdicts import parse_verdict
+from judgelab.datasets.sources import Problem
+from judgelab.methods import reflect
+from judgelab.methods.judge import parse_verdict
+from judgelab.models.client import Call, connect, connect_scripted
+from judgelab.models.replay.wire import turns_of
+from judgelab.models.settings import DEFAULT
 from judgelab.outcome import Outcome
-from judgelab.problems import Problem
-from judgelab.replay.wire import turns_of
-from judgelab.settings import DEFAULT
 
 ACCEPT, FLAG, MUMBLE = "<answer>correct</answer>", "<answer>wrong</answer>", "It is hard to say."
 
@@ -182,7 +182,7 @@ def _run_pipeline(rng: Random) -> list[Case]:
                 _as_outcome(got),
                 first=extract_answer(example.replies[0]),
                 verdict=parse_verdict(example.replies[1]),
-                final=pipeline.choose_answer(example.replies[0], second_try),
+                final=reflect.choose_answer(example.replies[0], second_try),
             )
 
     return [
@@ -232,7 +232,7 @@ _CHOOSE = "choose_answer(solved.reply, second_try)"
 
 TASKS = (
     Task(
-        pipeline.should_retry,
+        reflect.should_retry,
         points=1,
         minutes=2,
         difficulty=1,
@@ -249,7 +249,7 @@ TASKS = (
         ],
     ),
     Task(
-        pipeline.self_reflection,
+        reflect.self_reflection,
         points=3,
         minutes=4,
         difficulty=1,
@@ -272,7 +272,7 @@ TASKS = (
         ],
     ),
     Task(
-        pipeline.choose_answer,
+        reflect.choose_answer,
         points=2,
         minutes=4,
         difficulty=1,
@@ -286,7 +286,7 @@ TASKS = (
         ],
     ),
     Task(
-        pipeline.run_pipeline,
+        reflect.run_pipeline,
         points=4,
         minutes=9,
         difficulty=2,

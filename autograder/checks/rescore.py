@@ -5,7 +5,7 @@ from random import Random
 
 from autograder.tasks import Case, Mistake, Task, returns
 from judgelab.chat import Chat
-from judgelab.methods import gains
+from judgelab.methods import rescore
 from judgelab.outcome import Outcome
 
 
@@ -193,7 +193,7 @@ def _break_even_accuracy(rng: Random) -> list[Case]:
 
 TASKS = (
     Task(
-        gains.rescore,
+        rescore.rescore,
         points=1,
         minutes=3,
         difficulty=1,
@@ -210,7 +210,7 @@ TASKS = (
         ],
     ),
     Task(
-        gains.fixed_and_broken,
+        rescore.fixed_and_broken,
         points=2,
         minutes=3,
         difficulty=1,
@@ -227,7 +227,7 @@ TASKS = (
         ],
     ),
     Task(
-        gains.mcnemar_p,
+        rescore.mcnemar_p,
         points=3,
         minutes=6,
         difficulty=2,
@@ -240,7 +240,7 @@ TASKS = (
         ],
     ),
     Task(
-        gains.tokens_per_gain,
+        rescore.tokens_per_gain,
         points=2,
         minutes=3,
         difficulty=1,
@@ -253,7 +253,7 @@ TASKS = (
         ],
     ),
     Task(
-        gains.break_even_accuracy,
+        rescore.break_even_accuracy,
         points=2,
         minutes=6,
         difficulty=3,

@@ -4,7 +4,7 @@ import math
 from datetime import datetime
 
 from autograder.course.deadlines import parse_time
-from autograder.course.desk import Desk
+from autograder.course.desk import CourseDesk
 from autograder.course.release import release
 from autograder.course.source import Source
 from autograder.course.submitted import choices
@@ -12,19 +12,19 @@ from autograder.lessons import Lesson
 from judgelab.errors import InputError
 
 
-def set_points(desk: Desk, lesson: Lesson, name: str, points: float) -> str:
+def set_points(desk: CourseDesk, lesson: Lesson, name: str, points: float) -> str:
     source = release(desk.course, desk.book, lesson)
     source.set_points(name, _checked(points))
     return _released(desk, source, f"{name} is worth {points:g}.")
 
 
-def drop(desk: Desk, lesson: Lesson, name: str) -> str:
+def drop(desk: CourseDesk, lesson: Lesson, name: str) -> str:
     source = release(desk.course, desk.book, lesson)
     source.drop(name)
     return _released(desk, source, f"{name} is no longer graded.")
 
 
-def ask(desk: Desk, lesson: Lesson, question: str, points: float) -> str:
+def ask(desk: CourseDesk, lesson: Lesson, question: str, points: float) -> str:
     if not question.strip():
         raise InputError("The question is empty. Give its text, in quotes.")
     source = release(desk.course, desk.book, lesson)
@@ -32,7 +32,7 @@ def ask(desk: Desk, lesson: Lesson, question: str, points: float) -> str:
 
 
 def set_due(
-    desk: Desk, lesson: Lesson, when: str, penalty: float | None, student: str | None
+    desk: CourseDesk, lesson: Lesson, when: str, penalty: float | None, student: str | None
 ) -> str:
     release(desk.course, desk.book, lesson)
     policy = desk.course.policy(lesson)
@@ -57,7 +57,7 @@ def set_due(
     return said
 
 
-def pick(desk: Desk, lesson: Lesson, student: str, number: int | None) -> str:
+def pick(desk: CourseDesk, lesson: Lesson, student: str, number: int | None) -> str:
     """With no number, only list the attempts. 0 goes back to the usual rule."""
     attempts = desk.ledger.attempts(student, lesson.name)
     if not attempts:
@@ -86,7 +86,7 @@ def _checked(points: float) -> float:
     return round(points, 2)
 
 
-def _released(desk: Desk, source: Source, said: str) -> str:
+def _released(desk: CourseDesk, source: Source, said: str) -> str:
     release(desk.course, desk.book, source.lesson, source)
     total, path = sum(source.points.values()), desk.course.release(source.lesson)
     return f"{said} {source.lesson.name} is out of {total:g}. Hand out {path}."

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from statistics import mean, median
 from typing import Any
 
-from autograder import checking
-from autograder.checking import check_as_written, reference_namespace
 from autograder.course.marking import Assignment, Mark
 from autograder.course.source import title
-from autograder.likeness import copied_tasks
-from autograder.marks import NOT_STARTED, TaskResult
-from autograder.submission import parse_cells
+from autograder.engine import checking
+from autograder.engine.checking import check_as_written, reference_namespace
+from autograder.engine.marks import NOT_STARTED, TaskResult
+from autograder.submissions.likeness import copied_tasks
+from autograder.submissions.submission import parse_cells
 from autograder.tasks import Task
 from judgelab import plots
 from judgelab.pages import render

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Sequence
 from pathlib import Path
 
-from autograder.course.folder import SETTINGS, Settings, open_course
+from autograder.course.folder import SETTINGS, CourseSettings, open_course
 from autograder.course.gradebook import open_gradebook
 from autograder.course.release import release
 from autograder.lessons import Lesson
@@ -21,7 +21,7 @@ def create(root: Path, lessons: Sequence[Lesson]) -> list[Lesson]:
     if not (root / SETTINGS).exists():
         if taken := [name for name in _NBGRADERS_OWN if (root / name).exists()]:
             raise InputError(f"{root} already holds {taken[0]}. Name a new folder.")
-        Settings(seed=secrets.token_hex(16)).save(root / SETTINGS)
+        CourseSettings(seed=secrets.token_hex(16)).save(root / SETTINGS)
     with open_course(root) as course:
         if not (root / "nbgrader_config.py").exists():
             course_id = re.sub(r"[^\w-]+", "-", root.resolve().name)

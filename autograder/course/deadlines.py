@@ -10,7 +10,7 @@ from judgelab.errors import InputError
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChosenAttempt:
     attempt: Attempt
     late: bool
     days_late: int | None  # None when Canvas says that it was late, but not by how much
@@ -31,7 +31,7 @@ class Choice:
 
 def choose(
     attempts: list[Attempt], policy: Policy, due: datetime | None, granted: timedelta | None
-) -> Choice:
+) -> ChosenAttempt:
     """The latest attempt that was on time, else the latest. `granted` is formgrader's extension."""
     student = attempts[0].student
     own_due = policy.extensions.get(student) or (due and due + (granted or timedelta()))
@@ -64,7 +64,7 @@ def choose(
     extension = own_due - due if own_due and due and own_due != due else None
     days = days_late(chosen)
     untimed = bool(own_due) and not chosen.time and chosen.sender.site != "canvas"
-    return Choice(chosen, days != 0, days, extension, notes, untimed)
+    return ChosenAttempt(chosen, days != 0, days, extension, notes, untimed)
 
 
 def parse_time(text: str) -> datetime:

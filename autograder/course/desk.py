@@ -14,7 +14,7 @@ from autograder.course.running import run_stale
 
 
 @dataclass(frozen=True)
-class Desk:
+class CourseDesk:
     course: Course
     book: Book
     ledger: Ledger
@@ -31,8 +31,8 @@ class Desk:
 
 
 @contextmanager
-def open_desk(root: Path) -> Iterator[Desk]:
+def open_desk(root: Path) -> Iterator[CourseDesk]:
     with open_course(root) as course, open_gradebook(course) as book:
         ledger = Ledger(course)
         adopt(course, ledger)
-        yield Desk(course, book, ledger)
+        yield CourseDesk(course, book, ledger)

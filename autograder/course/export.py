@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from autograder.course.class_report import class_report
-from autograder.course.desk import Desk
+from autograder.course.desk import CourseDesk
 from autograder.course.gradescope import autograder_zip
 from autograder.course.ledger import oldest_first
 from autograder.course.marking import Assignment, Mark
@@ -24,7 +24,7 @@ COLUMNS = (
 
 
 def export(
-    desk: Desk,
+    desk: CourseDesk,
     out: Path,
     sheet: Path | None = None,
     lesson: Lesson | None = None,
@@ -69,7 +69,7 @@ def export(
     return "\n".join([*(f"Wrote {path}" for path in written), *warnings, *remarks])
 
 
-def _rows(desk: Desk, marks: Mapping[Assignment, Sequence[Mark]]) -> list[list[str]]:
+def _rows(desk: CourseDesk, marks: Mapping[Assignment, Sequence[Mark]]) -> list[list[str]]:
     """A student with no mark gets empty cells, never a zero."""
 
     def number(value: float | None) -> str:
@@ -98,7 +98,7 @@ def _rows(desk: Desk, marks: Mapping[Assignment, Sequence[Mark]]) -> list[list[s
 
 
 def _feedback_zips(
-    desk: Desk, assignment: Assignment, marks: Sequence[Mark], out: Path
+    desk: CourseDesk, assignment: Assignment, marks: Sequence[Mark], out: Path
 ) -> list[Path]:
     """One zip for each site, with the names by which that site knows its hand-ins."""
     name = assignment.lesson.name

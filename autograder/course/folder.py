@@ -26,7 +26,7 @@ class Policy(BaseModel):
     released: str = ""  # the hash of the source notebook that release/ was made from
 
 
-class Settings(Stored):
+class CourseSettings(Stored):
     format: Literal["judgelab-course"] = "judgelab-course"
     version: Literal[1] = 1
     seed: str = Field(min_length=1)
@@ -36,7 +36,7 @@ class Settings(Stored):
 @dataclass(frozen=True)
 class Course:
     root: Path
-    settings: Settings
+    settings: CourseSettings
 
     @property
     def lessons(self) -> list[Lesson]:
@@ -80,6 +80,6 @@ def open_course(root: Path) -> Iterator[Course]:
         warn(f"Another command is at work on {root}. Waiting for it to finish.")
         lock.acquire()
     try:
-        yield Course(root, Settings.load(root / SETTINGS))
+        yield Course(root, CourseSettings.load(root / SETTINGS))
     finally:
         lock.release()

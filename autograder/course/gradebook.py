@@ -27,7 +27,7 @@ from judgelab.errors import InputError
 
 
 @dataclass
-class Score:
+class CellMark:
     """One cell's mark."""
 
     row: str = field(default_factory=api.new_uuid)
@@ -44,7 +44,7 @@ class Score:
 
 
 @dataclass
-class Entry:
+class BookEntry:
     """One student's submission of one lesson."""
 
     row: str = field(default_factory=api.new_uuid)
@@ -52,7 +52,7 @@ class Entry:
     time: datetime | None = None
     extension: timedelta | None = None
     penalty: float | None = None
-    scores: defaultdict[str, Score] = field(default_factory=lambda: defaultdict(Score))
+    scores: defaultdict[str, CellMark] = field(default_factory=lambda: defaultdict(CellMark))
     comments: dict[str, str] = field(default_factory=dict)  # those written by hand
 
     @property
@@ -89,7 +89,7 @@ class Book:
     def students(self) -> set[str]:
         return set(self._db.scalars(select(api.Student.id)))
 
-    def entries(self, lesson: Lesson) -> dict[str, Entry]:
+    def entries(self, lesson: Lesson) -> dict[str, BookEntry]:
         handed, notebook, grade = api.SubmittedAssignment, api.SubmittedNotebook, api.Grade
         submissions = (
             select(handed.student_id, handed.id, notebook.id, handed.timestamp, handed.extension)
@@ -97,7 +97,7 @@ class Book:
             .where(notebook.notebook_id == self._notebook(lesson))
         )
         entries = {
-            student: Entry(row, notebook_row, _aware(time), extension)
+            student: BookEntry(row, notebook_row, _aware(time), extension)
             for student, row, notebook_row, time, extension in self._db.execute(submissions)
         }
         by_notebook = {entry.notebook_row: entry for entry in entries.values()}
@@ -105,14 +105,14 @@ class Book:
         marks = (grade.auto_score, grade.manual_score, grade.extra_credit, grade.needs_manual_grade)
         grades = select(grade.notebook_id, grade.cell_id, grade.id, *marks)
         for row, cell, *score in self._db.execute(grades.where(grade.cell_id.in_(names))):
-            by_notebook[row].scores[names[cell]] = Score(*score)
+            by_notebook[row].scores[names[cell]] = CellMark(*score)
         comment = api.Comment
         comments = select(comment.notebook_id, comment.cell_id, comment.manual_comment)
         for row, cell, text in self._db.execute(comments.where(comment.cell_id.in_(names))):
             by_notebook[row].comments[names[cell]] = text or ""
         return entries
 
-    def record(self, lesson: Lesson, entries: Mapping[str, Entry]) -> None:
+    def record(self, lesson: Lesson, entries: Mapping[str, BookEntry]) -> None:
         """Write all or nothing. A mark or a comment given by hand is never written to."""
         assignment, notebook = self._ids(lesson) or (None, None)
         cells = self._cells(lesson)

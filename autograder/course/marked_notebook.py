@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from autograder import feedback
 from autograder.course.source import test_id
 from autograder.course.written import OurText
-from autograder.marks import TaskResult
-from autograder.submission import Cell, defines, tidy
+from autograder.engine import feedback
+from autograder.engine.marks import TaskResult
+from autograder.submissions.submission import Cell, defines, tidy
 
 
 @dataclass(frozen=True)

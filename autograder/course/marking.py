@@ -6,16 +6,16 @@ from typing import Any, Literal
 
 from markupsafe import Markup
 
-from autograder import feedback
-from autograder.course.deadlines import Choice
+from autograder.course.deadlines import ChosenAttempt
 from autograder.course.folder import Course
-from autograder.course.gradebook import Book, Entry
+from autograder.course.gradebook import Book, BookEntry
 from autograder.course.ledger import Ledger
 from autograder.course.placing import SECRET, TIMESTAMP
 from autograder.course.release import release
-from autograder.course.running import Result, Results
+from autograder.course.running import Results, StoredResult
 from autograder.course.source import test_id, title
 from autograder.course.submitted import choices, exchange_notes
+from autograder.engine import feedback
 from autograder.lessons import Lesson
 from judgelab.files import write_whole
 from judgelab.pages import render
@@ -25,7 +25,7 @@ from judgelab.pages import render
 class Mark:
     student: str
     lesson: str
-    choice: Choice
+    choice: ChosenAttempt
     max_points: float
     status: Literal["graded", "refused", "ungraded"] = "ungraded"
     points: float | None = None  # before any penalty. None is not a zero: there is no mark
@@ -79,16 +79,16 @@ class Assignment:
             if result.refusal:
                 mark.status, mark.summary = "refused", result.refusal
             else:
-                entry = graded[student] = entry or Entry()
+                entry = graded[student] = entry or BookEntry()
                 self._score(mark, result, entry)
                 replaced += [choice.attempt] * result.replaces_another
-            self._write_page(mark, result, entry or Entry())
+            self._write_page(mark, result, entry or BookEntry())
         self.book.record(self.lesson, graded)
         for attempt in replaced:
             self.results.acknowledge(attempt)
         return marks
 
-    def _score(self, mark: Mark, result: Result, entry: Entry) -> None:
+    def _score(self, mark: Mark, result: StoredResult, entry: BookEntry) -> None:
         checked = {test_id(task.name): task for task in result.tasks}
         for cell, out_of in self._points.items():
             score, name = entry.scores[cell], self._tasks.get(cell, cell)
@@ -115,7 +115,7 @@ class Assignment:
                 mark.choice.lateness + f" Penalty: {mark.penalty:g}." * bool(mark.penalty)
             )
 
-    def _write_page(self, mark: Mark, result: Result, entry: Entry) -> None:
+    def _write_page(self, mark: Mark, result: StoredResult, entry: BookEntry) -> None:
         checked = {test_id(task.name): task for task in result.tasks}
         items = [
             {

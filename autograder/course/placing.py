@@ -11,7 +11,7 @@ from nbgrader.utils import parse_utc
 from autograder.course.downloads import Download, File
 from autograder.course.senders import Sender, sender_of
 from autograder.lessons import Lesson
-from autograder.submission import code_of, may_hold_code, parse_cells, recognise
+from autograder.submissions.submission import code_of, may_hold_code, parse_cells, recognise
 from judgelab.errors import InputError
 from judgelab.files import MAX_FILE_MB
 

@@ -11,16 +11,16 @@ from autograder.course.folder import Course
 from autograder.course.ledger import Attempt
 from autograder.course.marked_notebook import Template
 from autograder.course.source import Source
-from autograder.marks import TaskResult
-from autograder.pool import Pool, Ungradable
-from autograder.submission import code_of, parse_cells, recognise, submission_of
+from autograder.engine.marks import TaskResult
+from autograder.isolation.pool import Pool, Ungradable
+from autograder.submissions.submission import code_of, parse_cells, recognise, submission_of
 from judgelab.errors import InputError
 from judgelab.files import bundled, write_whole
 from judgelab.progress_bar import progress_bar
 from judgelab.stored import Stored
 
 
-class Result(Stored):
+class StoredResult(Stored):
     format: Literal["judgelab-result"] = "judgelab-result"
     version: Literal[1] = 1
     key: str  # of everything that the result depends on
@@ -61,7 +61,7 @@ class Results:
         twin = source.lesson.exercise(".py").read_text(encoding="utf-8")
         self._template = Template(json.loads(course.release(source.lesson).read_bytes()), [twin])
 
-    def current(self, attempt: Attempt) -> Result | None:
+    def current(self, attempt: Attempt) -> StoredResult | None:
         """The result, unless the hand-in, the points or the checks have changed since."""
         result = self._stored(attempt)
         whole = result and (result.refusal or self._shown(attempt).exists())
@@ -72,7 +72,7 @@ class Results:
             result.model_copy(update={"replaces_another": False}).save(self._path(attempt))
 
     def make(self, attempt: Attempt, pool: Pool) -> None:
-        result = Result(key=self._key(attempt), sha256=attempt.sha256, refusal=attempt.fault)
+        result = StoredResult(key=self._key(attempt), sha256=attempt.sha256, refusal=attempt.fault)
         if old := self._stored(attempt):
             result.replaces_another = old.replaces_another or old.sha256 != attempt.sha256
         if not result.refusal:
@@ -84,7 +84,7 @@ class Results:
                 result.refusal, result.worth_retrying = str(refusal), True
         result.save(self._path(attempt))  # last, so that a kill before this costs only a rerun
 
-    def _run(self, attempt: Attempt, pool: Pool, result: Result) -> None:
+    def _run(self, attempt: Attempt, pool: Pool, result: StoredResult) -> None:
         try:
             cells = parse_cells(attempt.name, attempt.path(self._course).read_bytes())
         except InputError as error:
@@ -101,9 +101,9 @@ class Results:
         result.unanswered = marked.unanswered
         write_whole(self._shown(attempt), marked.text)
 
-    def _stored(self, attempt: Attempt) -> Result | None:
+    def _stored(self, attempt: Attempt) -> StoredResult | None:
         try:
-            return Result.load(self._path(attempt))
+            return StoredResult.load(self._path(attempt))
         except InputError:  # a missing or damaged result is only a reason to grade again
             return None
 

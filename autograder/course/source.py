@@ -10,7 +10,7 @@ from nbgrader import utils
 from nbgrader.nbgraderformat import MetadataValidator
 
 from autograder.lessons import Lesson
-from autograder.submission import METADATA_KEY
+from autograder.submissions.submission import METADATA_KEY
 from judgelab.errors import InputError
 from judgelab.files import read_text, write_whole
 

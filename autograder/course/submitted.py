@@ -3,7 +3,7 @@
 import hashlib
 from datetime import UTC
 
-from autograder.course.deadlines import Choice, choose
+from autograder.course.deadlines import ChosenAttempt, choose
 from autograder.course.folder import Course
 from autograder.course.gradebook import Book
 from autograder.course.ledger import Attempt, Ledger
@@ -12,7 +12,7 @@ from autograder.lessons import SUFFIXES, Lesson
 from judgelab.files import write_whole
 
 
-def choices(course: Course, book: Book, ledger: Ledger, lesson: Lesson) -> dict[str, Choice]:
+def choices(course: Course, book: Book, ledger: Ledger, lesson: Lesson) -> dict[str, ChosenAttempt]:
     """Each student's attempt that counts, which is from now on the one in submitted/."""
     due, policy = book.due(lesson), course.policy(lesson)
     granted = {student: entry.extension for student, entry in book.entries(lesson).items()}

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from autograder.course.collect import Collected
-from autograder.course.deadlines import Choice
+from autograder.course.deadlines import ChosenAttempt
 from autograder.course.marking import Assignment, Mark
 
 
@@ -12,7 +12,7 @@ def listed(title: str, lines: Sequence[str]) -> list[str]:
     return [f"\n{title} ({len(lines)}):", *(f"  {line}" for line in lines)] if lines else []
 
 
-def lateness_unknown(choices: Iterable[Choice]) -> list[str]:
+def lateness_unknown(choices: Iterable[ChosenAttempt]) -> list[str]:
     counts = Counter(choice.attempt.lesson for choice in choices if choice.untimed)
     return [
         f"\nWarning: {lesson} has a due date, but {n} hand-in{' has' if n == 1 else 's have'} no "

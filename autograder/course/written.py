@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
-from autograder.submission import Cell
+from autograder.submissions.submission import Cell
 
 
 def _keys(text: str) -> set[str]:

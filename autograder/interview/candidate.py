@@ -34,7 +34,7 @@ def script(round_: Round) -> str:
     code = {task.name: starting_code(round_, task) for task in round_.tasks}
     drawn = round_.tasks if round_.lessons else []
     return render(
-        "interview/round.py.txt",
+        "round.py.txt",
         "autograder",
         round=round_,
         code=code,
@@ -80,7 +80,7 @@ def write_candidate(folder: Path, round_: Round) -> None:
         cell.id = f"cell-{number}"  # not random, so that one seed gives one folder
     write_whole(folder / f"{WORK}.ipynb", nbformat.writes(notebook) + "\n")
     write_whole(folder / "requirements.txt", requirements(round_))
-    readme = render("interview/README.md", "autograder", round=round_, writing=WRITE_UP_MINUTES)
+    readme = render("README.md", "autograder", round=round_, writing=WRITE_UP_MINUTES)
     write_whole(folder / "README.md", readme)
     if round_.style == "open":
         write_whole(folder / WRITE_UP, "# Should we ship the judge?\n\nAbout one page.\n")
@@ -88,5 +88,5 @@ def write_candidate(folder: Path, round_: Round) -> None:
 
 def write_setup_check(folder: Path, needed: str = REQUIREMENTS) -> None:
     write_whole(folder / "requirements.txt", needed)
-    write_whole(folder / "check_setup.py", render("interview/check_setup.py.txt", "autograder"))
-    write_whole(folder / "README.md", render("interview/setup.md", "autograder"))
+    write_whole(folder / "check_setup.py", render("check_setup.py.txt", "autograder"))
+    write_whole(folder / "README.md", render("setup.md", "autograder"))

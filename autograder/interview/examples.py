@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from autograder.checking import check_as_written, reference_namespace
-from autograder.marks import CaseResult
+from autograder.engine.checking import check_as_written, reference_namespace
+from autograder.engine.marks import CaseResult
+from autograder.engine.virtual_time import awaiting
 from autograder.tasks import Case, Function, Mistake, Probe, Task
-from autograder.virtual_time import awaiting
 
 
 @dataclass(frozen=True)

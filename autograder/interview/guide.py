@@ -13,12 +13,12 @@ from autograder.interview.examples import examples, symptom
 from autograder.interview.rounds import RUBRIC, WRITE_UP_MINUTES, Round
 from autograder.interview.wording import advice, brief, can_be_typed
 from autograder.lessons import LESSONS, lesson_of
-from autograder.submission import hints, released_cells
+from autograder.submissions.submission import hints, released_cells
 from autograder.tasks import Task
-from judgelab import sources
-from judgelab.methods.experiment import run_all, summarise
+from judgelab.datasets import sources
+from judgelab.models.settings import DEFAULT
 from judgelab.pages import render, with_code
-from judgelab.settings import DEFAULT
+from judgelab.pipeline.experiment import run_all, summarise
 
 _QUESTION = re.compile(r"<details><summary>(.*?)</summary>(.*?)</details>", re.DOTALL)
 _PROPER_NAME = re.compile(r"\b[A-Z]\w*[A-Z]\w*")  # such as GSM8K and McNemar
@@ -34,7 +34,7 @@ def guide(round_: Round) -> str:
         tasks.append(_task(round_, task) | {"start": minute})
         minute += round_.minutes_for(task)
     return render(
-        "interview/guide.html",
+        "guide.html",
         "autograder",
         round=round_,
         opening=opening,
@@ -52,8 +52,7 @@ def guide(round_: Round) -> str:
 
 def _task(round_: Round, task: Task) -> dict[str, Any]:
     head, _, body = task.source.rpartition('"""\n')
-    # A hint that points into a lesson is of no use to a candidate.
-    staged = [re.sub(r" The two code cells under .*", "", hint) for hint in hints(task)]
+    staged = hints(task)
     fix, shown = [], None
     if fault := round_.fault(task):
         wrong, right = (_code_lines(code) for code in (starting_code(round_, task), task.source))

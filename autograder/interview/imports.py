@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import packages_distributions
 
-from autograder import names
 from autograder.lessons import TASKS, lesson_of
-from autograder.submission import setup_cells
+from autograder.submissions import names
+from autograder.submissions.submission import setup_cells
 from autograder.tasks import Task
 
 

@@ -7,11 +7,16 @@ from pathlib import Path
 
 import judgelab
 from judgelab.files import bundled, read_json_lines, write_whole
-from judgelab.replay.formats import FIX
-from judgelab.replay.shelf import bundled_recordings
+from judgelab.models.replay.formats import FIX
+from judgelab.models.replay.recordings import bundled_recordings
 
 NAME = "interview_kit"
 _ABOUT = "A chat history, and a client that replays recorded replies."
+_GIVEN = (
+    *("Call", "Chat", "InputError", "Outcome", "Problem", "connect", "connect_async"),
+    *("connect_scripted", "format_number", "is_live", "load_problems", "model_name"),
+    *("run_async", "show"),
+)
 _ROOT = Path(judgelab.__file__).parent
 
 
@@ -27,16 +32,16 @@ def as_judgelab(source: str) -> str:
 
 def write_kit(folder: Path, imports: str) -> None:
     """Write the modules that the source `imports` needs, and those that they need."""
-    lazy = "".join(f"\nfrom judgelab import {module}" for module in judgelab._MODULES)
-    waiting, copied = _modules(imports + lazy), set()
+    homes = {name: f"judgelab.{judgelab.HOMES[name]}" for name in _GIVEN}
+    front = "".join(f"from {home} import {name}\n" for name, home in homes.items())
+    write_whole(folder / NAME / "__init__.py", as_kit(f'"""{_ABOUT}"""\n\n{front}'))
+    waiting, copied = _modules(front + imports), set()
     while waiting:
         path = waiting.pop()
         copied.add(path)
         source = path.read_text(encoding="utf-8")
-        plain = source.replace(judgelab.__doc__ or _ABOUT, _ABOUT)
-        write_whole(folder / NAME / path.relative_to(_ROOT), as_kit(plain))
-        if path != _ROOT / "__init__.py":  # it names tools that hold reference answers
-            waiting |= _modules(source) - copied
+        write_whole(folder / NAME / path.relative_to(_ROOT), as_kit(source))
+        waiting |= _modules(source) - copied
 
     data = folder / NAME / "bundled" / "data"
     write_whole(data / "practice.jsonl", (bundled("data") / "practice.jsonl").read_bytes())
@@ -52,11 +57,13 @@ def write_kit(folder: Path, imports: str) -> None:
 
 
 def _modules(source: str) -> set[Path]:
+    """Return the files of judgelab that the source imports, with their packages' `__init__`."""
     files = set()
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("judgelab"):
             place = _ROOT.joinpath(*(node.module or "").split(".")[1:])
-            modules = [place, *(place / alias.name for alias in node.names)]
-            files |= {module.parent / f"{module.name}.py" for module in modules}
-            files |= {folder / "__init__.py" for folder in (_ROOT, place.parent, place)}
+            for module in (place / alias.name for alias in node.names):
+                files |= {module.with_suffix(".py"), place.with_suffix(".py")}
+                inside = (folder for folder in (module, *module.parents) if _ROOT in folder.parents)
+                files |= {folder / "__init__.py" for folder in inside}
     return {file for file in files if file.is_file() and file.is_relative_to(_ROOT)}

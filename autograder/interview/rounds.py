@@ -45,7 +45,7 @@ _PLANS = {
 
 
 @dataclass(frozen=True)
-class Criterion:
+class RubricRow:
     name: str
     weak: str
     strong: str
@@ -53,34 +53,34 @@ class Criterion:
 
 # For the 180-minute round. Each is marked 0 (weak), 1 or 2 (strong).
 RUBRIC = (
-    Criterion(
+    RubricRow(
         "Reads the replies",
         "Trusts the parser, and quotes no reply.",
         "Read real replies, found where a parser or the judge fails, and shows a case.",
     ),
-    Criterion(
+    RubricRow(
         "Measures the judge",
         "Gives one figure for agreement.",
         "Gives the catch rate and the false alarm rate with their counts, counts unreadable "
         "verdicts apart, and compares with a judge that always says the same.",
     ),
-    Criterion(
+    RubricRow(
         "Measures the gain",
         "Gives two accuracies.",
         "Counts fixed and broken answers, and uses a paired test or an interval.",
     ),
-    Criterion(
+    RubricRow(
         "Counts the cost",
         "Does not mention it.",
         "Gives the extra tokens for each answer gained, and weighs them against another use.",
     ),
-    Criterion(
+    RubricRow(
         "Knows the limits",
         "Says that reflection works.",
         "Notices that a larger model judges and retries, so that the gain may be its own. Says "
         "what would change with a stronger generator, and names the next experiment.",
     ),
-    Criterion(
+    RubricRow(
         "Writes for a reader",
         "A diary of what was tried, or figures that the code does not print.",
         "Opens with a recommendation. Every figure comes from code that runs.",

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from autograder.engine.marks import TaskResult
 from autograder.interview import kit
 from autograder.interview.candidate import WORK, WRITE_UP, script
 from autograder.interview.create import CANDIDATE, ROUND
 from autograder.interview.rounds import RUBRIC, SKILLS, Round, skill_of
 from autograder.interview.wording import brief, void_reason
+from autograder.isolation.pool import Pool, Ungradable
 from autograder.lessons import TASKS, Lesson, find_task
-from autograder.marks import TaskResult
-from autograder.pool import Pool, Ungradable
-from autograder.submission import (
+from autograder.submissions.submission import (
     SAVE_AGAIN,
     Submission,
     code_of,
@@ -135,7 +135,7 @@ def _work(sent_back: Path, round_: Round, given: list[str]) -> dict[Path, list[s
 def write_scorecard(root: Path, card: Scorecard, name: str) -> Path:
     write_up = card.file.parent / WRITE_UP
     page = render(
-        "interview/scorecard.html",
+        "scorecard.html",
         "autograder",
         card=card,
         name=name,

@@ -3,7 +3,7 @@
 import ast
 import re
 
-from autograder.marks import TaskResult
+from autograder.engine.marks import TaskResult
 
 
 def brief(text: str, width: int) -> str:

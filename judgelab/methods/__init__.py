@@ -1,1 +1,5 @@
-"""The reference answers to the lessons' tasks: one module a topic."""
+"""The answers to the lessons' tasks, and nothing else. Each lesson has a module of its name."""
+
+from pkgutil import iter_modules
+
+__all__ = [module.name for module in iter_modules(__path__)]

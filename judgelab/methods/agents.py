@@ -1,8 +1,10 @@
-"""Grade an agent by its audit log. Each check cites the rule, and the step that broke it."""
+"""Lesson 11: grade an agent by its log. Each check cites the rule, and the step that broke it."""
 
 from statistics import fmean
 
-from judgelab.insurance.desk import AUTHORITY, Action, Claim
+from judgelab.labs.insurance.desk import AUTHORITY, Action, Claim
+
+__all__ = ["catch_rate", "referral_first", "reserve_first", "rule_reward", "within_authority"]
 
 
 def reserve_first(claim: Claim, log: list[Action]) -> list[tuple[str, int]]:

@@ -1,6 +1,8 @@
-"""Find what sways a judge that compares two answers."""
+"""Lesson 07: find what sways a judge that compares two answers."""
 
 import re
+
+__all__ = ["corrupt", "position_bias", "reliability_score", "swap_and_agree", "win_rate"]
 
 
 def corrupt(answer: str) -> str | None:

@@ -1,8 +1,10 @@
-"""Measure what a name does to a score, and fix a score before the name is known."""
+"""Lesson 12: measure what a name does to a score, and fix a score before the name is known."""
 
 import hashlib
 from itertools import product
 from statistics import fmean
+
+__all__ = ["commitment", "crack", "paired_shifts", "sign_flip_test", "verified_scores"]
 
 
 def paired_shifts(

@@ -1,7 +1,16 @@
-"""Hold a judge against labels, and correct its figures with them."""
+"""Lesson 06: hold a judge against labels, and correct its figures with them."""
 
 import math
 from statistics import fmean, variance
+
+__all__ = [
+    "best_threshold",
+    "cohens_kappa",
+    "coverage",
+    "error_rates",
+    "ppi_interval",
+    "rogan_gladen",
+]
 
 
 def error_rates(labels: list[bool], passes: list[bool]) -> tuple[float | None, float | None]:

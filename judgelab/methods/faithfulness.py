@@ -1,7 +1,16 @@
-"""Check an answer claim by claim, and tell from the judge's own trace when to doubt it."""
+"""Lesson 10: check an answer claim by claim, and tell from the judge's trace when to doubt it."""
 
 import re
 from statistics import fmean
+
+__all__ = [
+    "auroc",
+    "faithfulness_score",
+    "grounding",
+    "read_steps",
+    "send_to_review",
+    "trace_signals",
+]
 
 
 def read_steps(trace: str) -> list[tuple[str, str, bool]]:

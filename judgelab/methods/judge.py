@@ -1,128 +1,110 @@
-"""A judge that scores answers by a rubric, from a recording or live."""
+"""Lesson 02: ask for a verdict, read it, and measure the judge against the truth.
 
-from collections.abc import Sequence
-from contextlib import closing
-from pathlib import Path
+The prompt is the one that the default recording was made with.
+"""
 
-from judgelab.errors import InputError
-from judgelab.live.plan import Limits, Plan, Target, plan_for_one
-from judgelab.live.store import public_address
-from judgelab.methods.scoring import PROMPT_VERSION, read_evaluation, rubric_chat
-from judgelab.probes.judges import NotRecorded, Recorded, Sampled, Subject, subject
-from judgelab.probes.live import Live, Unfinished
-from judgelab.replay.formats import Reply
-from judgelab.scoring.cases import Case, as_text, require_size
-from judgelab.scoring.records import Evaluation, Settings
-from judgelab.scoring.rubric import THRESHOLD, Criteria, Rubric, make_rubric
-from judgelab.settings import is_live
-from judgelab.summary import Spent
+import re
 
-RECORDING = "rubrics"
-TEMPERATURE = 0.7  # at 0, more samples would only repeat the first
+from openai import OpenAI
+
+from judgelab.answers import extract_answer
+from judgelab.chat import Chat
+from judgelab.numerals import format_number
+
+__all__ = ["agreement", "confusion_matrix", "flag_rates", "llm_judge", "parse_verdict"]
 
 
-class Judge:
-    """Replays the bundled recording, unless `model` or JUDGELAB_MODEL names a live model.
+def llm_judge(client: OpenAI, model: str, chat: Chat) -> Chat:
+    """Ask `model` to judge the solution that ends `chat`, as the next turn of the same chat.
 
-    recording: always replay this one, given by name or path. A scripted `Subject` will do too.
-    threshold: the score that passes, for criteria that come without a rubric's own.
-    key_variable: the name of the environment variable that holds the key.
+    Make one call. Return `chat` with two more turns: your request as a user turn, and
+    the judge's whole reply, unchanged, as an assistant turn. The request must name
+    the `<answer>` tag that the verdict is to be written in.
+
+    A recorded reply solves the problem again, compares the two results, and usually ends with
+    <answer>correct</answer> or <answer>wrong</answer>.
+    """
+    # Our small judge mixes up the two results unless it is told the first one.
+    claimed = format_number(extract_answer(chat.reply)) or "no number"
+    request = (
+        f"That solution says {claimed}, but it probably misread the problem. "
+        "Do not copy its steps. Solve the problem afresh in a few short lines, then write:\n"
+        f"My result: N\nIs that the same as {claimed}? yes or no\n"
+        "End with the tag <answer>wrong</answer> if no, or <answer>correct</answer> if yes."
+    )
+    chat = chat.user(request)
+    response = client.chat.completions.create(model=model, messages=chat.messages, temperature=0)
+    return chat.assistant(response.choices[0].message.content)
+
+
+def parse_verdict(text: str) -> bool | None:
+    """Return the verdict in the last `<answer>...</answer>` tag of a judge's reply.
+
+    True for "correct". False for "wrong", "incorrect" or "not correct".
+    Letter case does not matter, in the tag or in the verdict, and neither do
+    spaces, line breaks, bold marks or a full stop around the verdict.
+
+    None when there is no tag, or when the last one holds no clear verdict
+    ("42", "partly correct", "correct or wrong"). Never guess from the prose.
+    A whole sentence in the tag ("The solution is correct") may be read, or give None.
+    """
+    # The lookahead stops a stray "<answer>" in the prose from swallowing the real tag.
+    tags = re.findall(r"<answer>((?:(?!<answer>).)*?)</answer>", text.lower(), re.DOTALL)
+    if not tags:
+        return None
+    # Whole words, because "incorrect" contains "correct".
+    words = " ".join(re.findall(r"[^\W_]+", tags[-1]))
+    # Without this, "The solution is correct" would count as unreadable.
+    verdict = re.sub(r"^(the|this) (solution|answer) is ", "", words)
+    return {"correct": True, "wrong": False, "incorrect": False, "not correct": False}.get(verdict)
+
+
+def confusion_matrix(right: list[bool], verdicts: list[bool | None]) -> dict[str, int]:
+    """Count how the judge's verdicts met the truth.
+
+    `right[i]` says whether solution i really is right. `verdicts[i]` is True if the judge
+    accepted it, False if the judge flagged it, and None if the verdict was unreadable.
+
+    Return a dict that always has these five keys, each with its count:
+        "passed"       right, and accepted
+        "false_alarm"  right, but flagged
+        "missed"       wrong, but accepted
+        "caught"       wrong, and flagged
+        "unreadable"   no verdict, whether right or wrong
+    """
+    counts = {"passed": 0, "false_alarm": 0, "missed": 0, "caught": 0, "unreadable": 0}
+    for is_right, verdict in zip(right, verdicts, strict=True):
+        if verdict is None:
+            counts["unreadable"] += 1
+        elif is_right:
+            counts["passed" if verdict else "false_alarm"] += 1
+        else:
+            counts["missed" if verdict else "caught"] += 1
+    return counts
+
+
+def agreement(right: list[bool], verdicts: list[bool | None]) -> float:
+    """Return the share of all solutions on which the judge agrees with the truth, from 0 to 1.
+
+    It agrees when it accepts a right solution or flags a wrong one. An unreadable
+    verdict (None) never agrees, and still counts in the total. The lists are not empty.
+    """
+    agreed = sum(verdict == is_right for is_right, verdict in zip(right, verdicts, strict=True))
+    return agreed / len(right)
+
+
+def flag_rates(right: list[bool], verdicts: list[bool | None]) -> tuple[float | None, float | None]:
+    """Return (catch rate, false alarm rate).
+
+        catch rate       = wrong solutions that were flagged / all wrong solutions
+        false alarm rate = right solutions that were flagged / all right solutions
+
+    Only a verdict of False is a flag. A solution with an unreadable verdict was not
+    flagged, and still counts in the denominator. A rate whose denominator is 0 is None.
     """
 
-    def __init__(
-        self,
-        model: str | None = None,
-        *,
-        base_url: str | None = None,
-        key_variable: str | None = None,
-        recording: str | Path | Subject | None = None,
-        threshold: float = THRESHOLD,
-        temperature: float = TEMPERATURE,
-        max_tokens: int | None = None,
-        store: str | Path | None = None,
-        limits: Limits | None = None,
-    ) -> None:
-        if recording and (model or base_url):
-            raise InputError("A recording replays, so it takes no model. Leave one out.")
-        if (base_url or key_variable) and not (model or is_live()):
-            raise InputError("An address or a key needs a model. Name one, or leave it out.")
-        self.threshold, self.temperature, self.max_tokens = threshold, temperature, max_tokens
-        self._limits = limits or Limits()
-        self.spent = Spent()
-        self._source: Plan | Subject
-        if model or (is_live() and not recording):
-            self._source = plan = plan_for_one(Target(model, None, key_variable), base_url, store)
-            self.model = str(plan.targets["judge"].model)
-            self._endpoint = public_address(str(plan.targets["judge"].url))
-        else:
-            self._source = source = subject(recording or RECORDING)
-            self.model = source.model if isinstance(source, Recorded) else source.name
-            self._endpoint = f"recording:{source.name}"
+    def flagged_share(truth: bool) -> float | None:
+        group = [v for is_right, v in zip(right, verdicts, strict=True) if is_right == truth]
+        return group.count(False) / len(group) if group else None
 
-    @property
-    def is_live(self) -> bool:
-        return isinstance(self._source, Plan)
-
-    def settings(self, samples: int) -> Settings:
-        return Settings(
-            model=self.model,
-            endpoint=self._endpoint,
-            temperature=self.temperature,
-            max_tokens=self.max_tokens,
-            samples=samples,
-            prompt_version=PROMPT_VERSION,
-        )
-
-    def evaluate(
-        self,
-        question: str,
-        answer: str,
-        criteria: Criteria,
-        reference: str | None = None,
-        context: str | Sequence[str] | None = None,
-    ) -> Evaluation:
-        """Score one answer. `reference` is a good answer, or what one must do."""
-        if not isinstance(criteria, Rubric):
-            criteria = make_rubric({"criteria": criteria, "threshold": self.threshold})
-        texts = map(as_text, (question, answer, context, reference))
-        fields = dict(zip(("request", "response", "evidence", "expected"), texts, strict=True))
-        [[result]] = self.score([require_size(Case.model_validate(fields), "The case")], criteria)
-        if result.outcome == "no reply":
-            raise Unfinished(f"There is no score: {result.cause}.")
-        return result
-
-    def score(
-        self,
-        cases: Sequence[Case],
-        rubric: Rubric,
-        samples: int = 1,
-        *,
-        fenced: bool = True,
-        progress: bool = False,
-    ) -> list[list[Evaluation]]:
-        """Each case's samples. A live call that failed has the outcome "no reply"."""
-        settings = {"temperature": self.temperature}
-        settings |= {"max_tokens": self.max_tokens} if self.max_tokens else {}
-        chats = [rubric_chat(case, rubric, fenced) for case in cases]
-        asked = [({"messages": c.messages, **settings}, n) for c in chats for n in range(samples)]
-        results = [
-            Evaluation(outcome="no reply", cause=reply)
-            if isinstance(reply, str)
-            else read_evaluation(reply.content or reply.refusal or "", rubric)
-            for reply in self._replies(asked, progress)
-        ]
-        return [results[start : start + samples] for start in range(0, len(results), samples)]
-
-    def _replies(self, asked: list[Sampled], progress: bool) -> Sequence[Reply | str]:
-        if isinstance(self._source, Plan):
-            live = Live(self._source, self._limits, progress, self.spent, total=len(asked))
-            with closing(live):
-                return live.attempts(asked)
-        try:
-            return self._source.replies(asked)
-        except NotRecorded:
-            raise NotRecorded(
-                "No reply was recorded for this text with these criteria and settings, and none "
-                "is made up.\nTo score it, connect a model: give --judge MODEL and --base-url URL, "
-                "or set JUDGELAB_MODEL and OPENAI_API_KEY."
-            ) from None
+    return flagged_share(False), flagged_share(True)

@@ -1,9 +1,17 @@
-"""How much of a judge's figure is chance?"""
+"""Lesson 05: how much of a judge's figure is chance?"""
 
 import math
 import random
 from itertools import combinations
 from statistics import fmean, variance
+
+__all__ = [
+    "paired_bootstrap",
+    "problems_needed",
+    "self_agreement",
+    "variance_parts",
+    "wilson_interval",
+]
 
 
 def self_agreement(samples: list[list[bool | None]]) -> float:

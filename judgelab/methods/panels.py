@@ -1,10 +1,12 @@
-"""Many judges, many contestants and many tests."""
+"""Lesson 08: many judges, many contestants and many tests."""
 
 import math
 from collections import Counter
 from itertools import combinations
 from statistics import correlation, fmean
 from typing import Any
+
+__all__ = ["bradley_terry", "effective_judges", "holm", "majority_vote", "peer_score"]
 
 
 def majority_vote(votes: list[Any]) -> Any:

@@ -1,8 +1,17 @@
-"""Turn a judge's scores into a decision. The model scores, and the code decides."""
+"""Lesson 09: turn a judge's scores into a decision. The model scores, and the code decides."""
 
 import math
 import re
 from typing import Any
+
+__all__ = [
+    "case_passes",
+    "expected_score",
+    "fence",
+    "invalid_scores",
+    "release_decision",
+    "weighted_score",
+]
 
 
 def invalid_scores(scores: dict[str, Any], names: list[str]) -> list[str]:

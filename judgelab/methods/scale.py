@@ -1,4 +1,4 @@
-"""Many calls: how long they take, how to keep them going, and how to pay for fewer."""
+"""Lesson 13: many calls: how long they take, how to keep them going, and how to pay for fewer."""
 
 import asyncio
 import hashlib
@@ -8,6 +8,8 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 import openai
+
+__all__ = ["bill", "cache_key", "cascade", "map_bounded", "run_seconds", "with_backoff"]
 
 
 def run_seconds(calls: int, latency: float, concurrency: int, per_minute: float | None) -> float:

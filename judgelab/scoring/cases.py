@@ -21,7 +21,7 @@ _OTHER_NAMES = {
 DECISIONS = {"pass": True, "passed": True, "fail": False, "failed": False}
 
 
-class Case(BaseModel, frozen=True):
+class EvaluationCase(BaseModel, frozen=True):
     id: str = ""
     request: str
     response: str
@@ -32,7 +32,7 @@ class Case(BaseModel, frozen=True):
     review: bool | None = None  # a person's decision, which overrides the judge's
 
 
-def require_size(case: Case, where: str) -> Case:
+def require_size(case: EvaluationCase, where: str) -> EvaluationCase:
     for name in ("request", "response", "evidence", "expected"):
         if len(getattr(case, name)) > MAX_CHARACTERS:
             raise InputError(
@@ -48,7 +48,7 @@ def cases_path(name: str | Path) -> Path:
     return Path(name).expanduser()
 
 
-def load_cases(name: str | Path) -> list[Case]:
+def load_cases(name: str | Path) -> list[EvaluationCase]:
     """Read a file, or "support-v1" or "support-v2": two versions of a shop's assistant."""
     path = cases_path(name)
     optional = ("evidence", "expected", "kind", "label", "review")
@@ -67,7 +67,7 @@ def load_cases(name: str | Path) -> list[Case]:
     return cases
 
 
-def _case(row: Row) -> Case:
+def _case(row: Row) -> EvaluationCase:
     fields: dict[str, Any] = {name: as_text(cell) for name, cell in row.cells.items()}
     for name in ("id", "request"):  # an empty response is a case like any other
         if not fields[name]:
@@ -78,7 +78,7 @@ def _case(row: Row) -> Case:
                 f"{row.where}: unknown {name} {fields[name][:40]!r}. Write pass, fail or nothing."
             )
         fields[name] = DECISIONS.get(fold(fields[name]))
-    return Case(**fields)
+    return EvaluationCase(**fields)
 
 
 def as_text(value: Any) -> str:

@@ -7,19 +7,19 @@ from typing import Literal
 from pydantic import BaseModel
 
 from judgelab.errors import InputError
-from judgelab.scoring.cases import DECISIONS, Case
+from judgelab.scoring.cases import DECISIONS, EvaluationCase
 from judgelab.scoring.rubric import Rubric, Score
 from judgelab.stored import Stored
 from judgelab.tables import fold, inert, read_table, write_csv
 
 FILE = "evaluation.json"
-Outcome = Literal["passed", "failed", "unreadable", "no reply"]
+EvaluationOutcome = Literal["passed", "failed", "unreadable", "no reply"]
 
 
 class Evaluation(BaseModel):
     """With no readable reply, `score` and `passed` are None, and `cause` says why."""
 
-    outcome: Outcome
+    outcome: EvaluationOutcome
     passed: bool | None = None
     score: Score | None = None
     criterion_scores: dict[str, Score] = {}
@@ -41,7 +41,7 @@ class Evaluation(BaseModel):
 class Record(BaseModel):
     """One case. `result` pools the readable samples."""
 
-    case: Case
+    case: EvaluationCase
     app_version: str
     judge_model: str
     rubric_version: str
@@ -55,7 +55,7 @@ class Record(BaseModel):
         return self.result.passed if self.case.review is None else self.case.review
 
 
-class Settings(BaseModel, frozen=True):
+class JudgeSettings(BaseModel, frozen=True):
     """Everything about the judge that can move a score."""
 
     model: str
@@ -69,11 +69,11 @@ class Settings(BaseModel, frozen=True):
 class Run(Stored):
     format: Literal["judgelab-evaluation"] = "judgelab-evaluation"
     version: Literal[1] = 1
-    judge: Settings
+    judge: JudgeSettings
     rubric: Rubric
     records: list[Record]
 
-    def count(self, outcome: Outcome) -> int:
+    def count(self, outcome: EvaluationOutcome) -> int:
         return sum(record.result.outcome == outcome for record in self.records)
 
 

@@ -48,7 +48,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
 
 
 def load_rubric(path: str | Path | None = None) -> Rubric:
-    """With no path, the rubric of the bundled support cases."""
+    """Read a rubric file. With no path, return the rubric of the bundled support cases."""
     path = Path(path).expanduser() if path else bundled("data") / "support" / "rubric.yaml"
     text, suffix = read_text(path), path.suffix.lower()
     if len(text) > MAX_CHARACTERS:

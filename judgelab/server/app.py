@@ -17,8 +17,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
-from judgelab.replay import wire
-from judgelab.replay.endpoint import Endpoint
+from judgelab.models.replay import wire
+from judgelab.models.replay.endpoint import Endpoint
 from judgelab.server.bodies import read_body
 from judgelab.server.faults import Faults
 from judgelab.server.page import Bench, page_routes

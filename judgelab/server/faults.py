@@ -12,6 +12,8 @@ KINDS = ("429", "500", "drop")
 
 @dataclass
 class Faults:
+    """The delay, the failures and the queue that a served recording is to show."""
+
     delay: float = 0  # seconds that each reply takes
     share: float = 0  # of the calls, from 0 to 1, that meet a fault
     kinds: tuple[str, ...] = KINDS

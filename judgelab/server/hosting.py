@@ -10,13 +10,13 @@ from pathlib import Path
 import uvicorn
 from starlette.types import ASGIApp
 
-from judgelab import sources
+from judgelab.datasets import sources
 from judgelab.display import say
 from judgelab.errors import InputError
-from judgelab.problems import load_problems
-from judgelab.replay.by_passages import PassageRecording
-from judgelab.replay.endpoint import Replay
-from judgelab.replay.shelf import bundled_recordings, open_recording
+from judgelab.models.problems import load_problems
+from judgelab.models.replay.by_passages import PassageRecording
+from judgelab.models.replay.endpoint import Replay
+from judgelab.models.replay.recordings import bundled_recordings, open_recording
 from judgelab.server.app import make_app
 from judgelab.server.faults import Faults
 from judgelab.server.page import Bench

@@ -12,8 +12,8 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from judgelab.errors import InputError
+from judgelab.models.replay.wire import Json
 from judgelab.pages import render
-from judgelab.replay.wire import Json
 from judgelab.scoring.cases import MAX_CHARACTERS
 from judgelab.server.bodies import read_body
 

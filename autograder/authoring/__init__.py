@@ -1,0 +1,1 @@
+"""`autograder pack`: start, build and verify a pack of lessons."""

@@ -1,0 +1,1 @@
+"""Run other people's code: workers, their limits and the sandbox."""

@@ -1,0 +1,126 @@
+"""Grade other people's submissions, several at a time, each supervisor in its own sandbox."""
+
+import json
+import subprocess
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Self, TypeVar
+
+import psutil
+
+from autograder.engine.marks import TaskResult
+from autograder.isolation.sandbox import find_sandbox
+from autograder.isolation.supervisor import READY
+from autograder.submissions.submission import Submission
+from judgelab.display import warn
+from judgelab.errors import InputError
+
+SUBMISSION_SECONDS = 300
+_REPLY_BYTES = 20_000_000
+
+Item = TypeVar("Item")
+Done = TypeVar("Done")
+
+
+class Ungradable(Exception):
+    """The submission brought its supervisor down. The message is for whoever sent it."""
+
+
+class Pool:
+    """Each thread that calls `grade` keeps a supervisor of its own."""
+
+    def __init__(self, hidden: Path, seed: str, jobs: int = 1) -> None:
+        self._sandbox, self._seed, self._jobs = find_sandbox(hidden), seed, jobs
+        self._threads = ThreadPoolExecutor(jobs)
+        self._supervisors: dict[int, subprocess.Popen[bytes]] = {}  # by thread
+        self._closed = False
+        if self._sandbox.why_not:
+            warn(
+                f"No sandbox: {self._sandbox.why_not}. Submissions run with limits and without "
+                "your environment's keys, but they can reach the network and your files."
+            )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closed = True
+        for supervisor in list(self._supervisors.values()):
+            _kill(supervisor)
+        self._threads.shutdown(cancel_futures=True)
+        for thread in list(self._supervisors):
+            self._dismiss(thread)
+
+    def map(self, job: Callable[[Item], Done], items: Iterable[Item]) -> Iterator[Done]:
+        """Yield results as they come. Few jobs wait at a time, so that memory stays flat."""
+        waiting = iter(items)
+        running: set[Future[Done]] = set()
+        while True:
+            room = 4 * self._jobs - len(running)
+            running |= {self._threads.submit(job, item) for item in islice(waiting, room)}
+            if not running:
+                return
+            done, running = wait(running, return_when=FIRST_COMPLETED)
+            yield from (future.result() for future in done)
+
+    def grade(self, submission: Submission) -> list[TaskResult]:
+        tasks = [task.name for task in submission.lesson.tasks]
+        code = {"cells": submission.cells, "demos": submission.demos}
+        job = json.dumps(code | {"tasks": tasks, "seed": self._seed})
+        thread = threading.get_ident()
+        supervisor = self._supervisors.get(thread) or self._start(thread)
+        assert supervisor.stdin and supervisor.stdout
+        timer = threading.Timer(SUBMISSION_SECONDS, _kill, [supervisor])
+        timer.start()
+        try:
+            supervisor.stdin.write(job.encode() + b"\n")
+            supervisor.stdin.flush()
+            reply = json.loads(supervisor.stdout.readline(_REPLY_BYTES))
+            results = [TaskResult.model_validate(result) for result in reply["results"]]
+        except (OSError, ValueError, KeyError, TypeError):
+            self._dismiss(thread)
+            raise Ungradable(
+                f"It stopped the grader, or ran for over {SUBMISSION_SECONDS} seconds in all. "
+                "Delete the cells that are not answers."
+            ) from None
+        finally:
+            timer.cancel()
+        if self._closed:  # its worker may have died of that, and not of the submission
+            raise Ungradable("Grading was stopped.")
+        if reply.get("soiled"):
+            self._dismiss(thread)
+        return results
+
+    def _start(self, thread: int) -> subprocess.Popen[bytes]:
+        if self._closed:
+            raise Ungradable("Grading was stopped.")
+        place = "sandbox" if self._sandbox.wrapper else "open"
+        supervisor = self._sandbox.start("-m", "autograder.isolation.supervisor", place)
+        self._supervisors[thread] = supervisor
+        said = b""
+        for line in supervisor.stdout or ():
+            if line == READY:
+                return supervisor
+            said = line
+        cause = said.decode(errors="replace").strip()
+        raise InputError(f"The grading process did not start ({cause}). Reinstall judgelab.")
+
+    def _dismiss(self, thread: int) -> None:
+        supervisor = self._supervisors.pop(thread)
+        _kill(supervisor)
+        with suppress(OSError), supervisor:  # closes its pipes, and waits
+            pass
+
+
+def _kill(supervisor: subprocess.Popen[bytes]) -> None:
+    if supervisor.poll() is not None:
+        return
+    with suppress(psutil.Error):
+        for child in psutil.Process(supervisor.pid).children(recursive=True):
+            with suppress(psutil.Error):
+                child.kill()
+    supervisor.kill()

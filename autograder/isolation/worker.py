@@ -1,0 +1,126 @@
+"""The process that runs a submission. It reports to its parent in JSON, never pickle."""
+
+import builtins
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from types import ModuleType
+from typing import Any
+
+from autograder.engine.checking import GRADING, Namespace, attempts, shorten
+from autograder.engine.marks import TaskResult
+from autograder.isolation.execution import Begin, Shell, run_cell
+from autograder.isolation.sandbox import bare_environment
+from autograder.lessons import find_task
+from autograder.submissions.demos import needed
+from autograder.submissions.parsing import parse
+from autograder.submissions.submission import Demo, defines
+
+FILE_MB = 50
+
+
+def work(
+    pipe: Connection,
+    folder: str,
+    seed: str,
+    cells: list[str],
+    tasks: list[str],
+    settled: Collection[str],
+    demos: Sequence[Demo] = (),
+) -> None:
+    """Run the cells, then check the tasks. Skip the steps that an earlier worker `settled`."""
+    worker = os.getpid()
+
+    def send(**message: Any) -> None:
+        if os.getpid() != worker:  # the submission forked, and this is the copy
+            os._exit(0)
+        pipe.send_bytes(json.dumps(message).encode())
+
+    def begin(step: str) -> bool:
+        if step not in settled:
+            send(step=step)
+        return step not in settled
+
+    _isolate(folder)
+    # A real __main__, because dataclasses and pickle look a class's module up.
+    module = sys.modules["__main__"] = ModuleType("__main__")
+    namespace = vars(module)
+    shell = Shell(namespace)
+    at_test_cell: dict[str, Namespace] = {}
+    namespace.update({GRADING: at_test_cell, "get_ipython": lambda: shell, "display": print})
+
+    errors = {
+        source: error
+        for name, source in _program(cells, demos, tasks, begin)
+        if (error := run_cell(name, source, namespace, begin))
+    }
+    for at, name in enumerate(tasks):
+        if not begin(name):
+            continue
+        blamed = [error for source, error in errors.items() if defines(source, name)]
+        for result in _results(name, tasks[:at], seed, namespace, at_test_cell.get(name, {})):
+            if blamed and name not in namespace:
+                result.void = result.void and shorten(f"Its cell could not be run. {blamed[-1]}")
+            send(result=result.model_dump())
+    send(done=True)
+
+
+def _program(
+    cells: list[str], demos: Sequence[Demo], tasks: list[str], begin: Begin
+) -> list[tuple[str, str]]:
+    """Each cell with a name, and in their places the lines of our demos that the answers need."""
+    named = [(f"<cell {number}>", source) for number, source in enumerate(cells)]
+    own = [s for name, source in named if demos and begin(name) for s in parse(source, name)[0]]
+    if demos and begin("<demos>"):
+        lines = needed(own, [source for _, source in demos], tasks)
+        for number in reversed(range(len(demos))):
+            if lines[number]:
+                named.insert(demos[number][0], (f"<demo {number}>", lines[number]))
+    return named
+
+
+def _results(
+    name: str, earlier: Sequence[str], seed: str, namespace: Namespace, at_test_cell: Namespace
+) -> Iterator[TaskResult]:
+    """Check the task as the file ends, and then as it stood at its test cell.
+
+    A later `agreement = 0.9`, `zip = 1` or `from sklearn.metrics import confusion_matrix` breaks
+    an answer that the learner saw pass.
+    """
+    task, prerequisites = find_task(name), list(map(find_task, earlier))
+    best = 0.0
+    for result in attempts(task, namespace, seed, prerequisites):
+        best = max(best, result.share)
+        yield result
+    at_end = dict(namespace)
+    shadows = {key for key in at_end if key in vars(builtins) and not key.startswith("_")}
+    if not at_test_cell:  # a script of answers alone has no test cells
+        at_test_cell = {key: value for key, value in at_end.items() if key not in shadows}
+    rebound = any(at_end.get(key) is not value for key, value in at_test_cell.items())
+    if best < 1 and (rebound or shadows - at_test_cell.keys()):
+        namespace.clear()
+        namespace.update(at_test_cell)
+        yield from attempts(task, namespace, seed, prerequisites)
+        namespace.clear()
+        namespace.update(at_end)
+
+
+def _isolate(folder: str) -> None:
+    os.chdir(folder)
+    tempfile.tempdir = folder
+    environment = bare_environment() | {"HOME": folder}
+    os.environ.clear()
+    os.environ.update(environment)
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nowhere, descriptor)
+    with suppress(ImportError, AttributeError, ValueError):  # not on Windows, or lower already
+        os.setsid()  # so that one signal ends every process that the submission starts
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_FSIZE, (FILE_MB * 1_000_000,) * 2)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

@@ -1,0 +1,1 @@
+"""A learner's side: checks in a notebook, working copies and progress."""

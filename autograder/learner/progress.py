@@ -1,0 +1,59 @@
+"""Grade a learner's files, and show how far they have come."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from autograder.engine import feedback
+from autograder.isolation.runner import Marks, grade
+from autograder.learner.workspace import is_untouched, lesson_files
+from autograder.lessons import LESSONS
+from autograder.submissions.submission import read_submission
+
+Graded = tuple[Path, Marks]
+
+
+def grade_files(paths: Sequence[Path]) -> list[Graded]:
+    submissions = [read_submission(path) for path in paths]  # refuse bad files before any work
+    return list(zip(paths, map(grade, submissions), strict=True))
+
+
+def grade_workspace(folder: Path) -> list[Graded]:
+    """For each lesson, the better of the notebook and the script."""
+    best = []
+    for lesson in LESSONS:
+        if paths := lesson_files(folder, lesson):
+            worked_on = [path for path in paths if not is_untouched(path, lesson)]
+            best.append(max(grade_files(worked_on or paths[:1]), key=lambda g: g[1].points))
+    return best
+
+
+def details(graded: Sequence[Graded]) -> str:
+    sections = []
+    for path, marks in graded:
+        pairs = zip(marks.lesson.tasks, marks.results, strict=True)
+        sections += [feedback.as_text(result, task.points) for task, result in pairs]
+        sections.append(f"{path}: {marks.points:g} / {marks.max_points} points")
+    return "\n\n".join(sections)
+
+
+def overview(graded: Sequence[Graded]) -> str:
+    lines, unfinished = [], []
+    for path, marks in graded:
+        boxes = "".join("#" if r.share == 1 else "+" if r.share else "." for r in marks.results)
+        points = f"{marks.points:g} / {marks.max_points}"
+        lines.append(f"{marks.lesson.name:<14}{f'[{boxes}]':<9}{points:>10} points")
+        pairs = zip(marks.lesson.tasks, marks.results, strict=True)
+        unfinished += [(path, task, result) for task, result in pairs if result.share < 1]
+    if not unfinished:
+        return "\n".join([*lines, "", "Every task passes. Well done."])
+    path, task, result = unfinished[0]
+    return "\n".join(
+        [
+            *lines,
+            "(a box for each task: # passes, + partly, . no points yet)",
+            "",
+            f"Next: {task.name} in {path}, about {task.minutes} minutes",
+            feedback.as_text(result, task.points),
+            f"For a hint: autograder hint {task.name}",
+        ]
+    )

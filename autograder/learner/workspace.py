@@ -1,0 +1,127 @@
+"""A learner's working copy of the exercises. Nothing here ever loses their work."""
+
+import hashlib
+import shutil
+import time
+import uuid
+from itertools import count
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from autograder.lessons import LESSONS, SUFFIXES, Lesson
+from autograder.submissions.submission import Cell, defines, read_cells, tidy
+from judgelab.errors import InputError
+from judgelab.stored import Stored
+
+MANIFEST = ".judgelab.json"
+DEFAULT_FOLDER = "my-work"
+
+
+class _Manifest(Stored):
+    """For each file, the hashes of the cells that we handed out. Any other is the learner's."""
+
+    format: Literal["judgelab-workspace"] = "judgelab-workspace"
+    version: Literal[1] = 1
+    released: dict[str, list[str]] = {}
+
+    fix: ClassVar[str] = "Upgrade judgelab, or delete that file. Your answers are not in it."
+
+
+def find_workspace(folder: Path | None = None) -> Path:
+    for candidate in [folder] if folder else [Path(), Path(DEFAULT_FOLDER)]:
+        if any(lesson_files(candidate, lesson) for lesson in LESSONS):
+            return candidate
+    raise InputError(
+        f"There are no lessons in {folder or 'this folder'}. Go to your working copy, "
+        f"or make one with `autograder init {folder or DEFAULT_FOLDER}`."
+    )
+
+
+def lesson_files(folder: Path, lesson: Lesson) -> list[Path]:
+    paths = (folder / f"{lesson.name}{suffix}" for suffix in SUFFIXES)
+    return [path for path in paths if path.is_file()]
+
+
+def is_untouched(path: Path, lesson: Lesson) -> bool:
+    return _hashes(path) == _hashes(lesson.exercise(path.suffix))
+
+
+def init(folder: Path) -> list[str]:
+    """Add missing lessons and bring the others up to date. Return what was done."""
+    folder.mkdir(parents=True, exist_ok=True)
+    manifest = _Manifest.load(folder / MANIFEST) if (folder / MANIFEST).exists() else _Manifest()
+    notes = []
+    for lesson in LESSONS:
+        for release in map(lesson.exercise, SUFFIXES):
+            path = folder / release.name
+            handed_out = manifest.released.get(path.name)
+            if not path.exists():
+                shutil.copyfile(release, path)
+            elif handed_out is None:
+                notes.append(f"Left {path} as it is, because autograder did not put it there.")
+                continue
+            elif handed_out != _hashes(release):
+                notes.append(_update(path, lesson, set(handed_out)))
+            manifest.released[path.name] = _hashes(release)
+            manifest.save(folder / MANIFEST)
+    return notes
+
+
+def reset(folder: Path, lesson: Lesson) -> list[Path]:
+    """Start a lesson again. Return the backups of its files."""
+    if not (folder / MANIFEST).exists():
+        raise InputError(f"{folder.resolve()} is not a working copy. See `autograder init`.")
+    manifest = _Manifest.load(folder / MANIFEST)
+    backups = [_back_up(path) for path in lesson_files(folder, lesson)]
+    for release in map(lesson.exercise, SUFFIXES):
+        shutil.copyfile(release, folder / release.name)
+        manifest.released[release.name] = _hashes(release)
+    manifest.save(folder / MANIFEST)
+    return backups
+
+
+def _hash(cell: Cell) -> str:
+    return hashlib.sha256(tidy(cell["source"]).encode(errors="replace")).hexdigest()[:16]
+
+
+def _hashes(path: Path) -> list[str]:
+    return [_hash(cell) for cell in read_cells(path) if cell["source"].strip()]
+
+
+def _back_up(path: Path) -> Path:
+    folder = path.parent / "backups"
+    folder.mkdir(exist_ok=True)
+    stem = f"{path.stem}_{time.strftime('%Y-%m-%d_%H%M%S')}"
+    names = (folder / f"{stem}{f'_{n}' if n else ''}{path.suffix}" for n in count())
+    return Path(shutil.copy2(path, next(name for name in names if not name.exists())))
+
+
+def _update(path: Path, lesson: Lesson, handed_out: set[str]) -> str:
+    """Rewrite the file as the new release, with every cell that the learner wrote or changed."""
+    import jupytext
+    import nbformat
+
+    notebook = jupytext.read(lesson.exercise(path.suffix))
+    released = list(notebook.cells)
+    places = {_hash(cell): at for at, cell in enumerate(released)}
+    blanks = {
+        task.name: next(at for at, cell in enumerate(released) if defines(cell.source, task.name))
+        for task in lesson.tasks
+    }
+    slots = [[cell] for cell in released]
+    at = 0  # where in the new release the old file has got to
+    for cell in read_cells(path):
+        if _hash(cell) in handed_out or not cell["source"].strip():
+            at = places.get(_hash(cell), at)
+            continue
+        is_code = cell["cell_type"] == "code"
+        task = next((name for name in blanks if is_code and defines(cell["source"], name)), None)
+        if task:
+            at = blanks.pop(task)
+            slots[at][0].source = cell["source"]
+        else:
+            slots[at].append(nbformat.from_dict(cell | {"id": uuid.uuid4().hex[:8]}))
+    notebook.cells = [cell for slot in slots for cell in slot]
+    backup = _back_up(path)
+    jupytext.write(notebook, path, fmt="py:percent" if path.suffix == ".py" else "ipynb")
+    return f"Updated {path} and kept your cells. The old file is {backup}."

@@ -1,0 +1,60 @@
+"""`judgelab audit`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from judgelab.cli.options import (
+    BaseUrl,
+    Budget,
+    Concurrency,
+    JudgeModel,
+    MaxTokens,
+    Rpm,
+    Store,
+)
+from judgelab.display import say, warn
+from judgelab.errors import exit_on_bad_input
+
+
+def audit(
+    recording: Annotated[
+        str | None,
+        typer.Argument(metavar="[JUDGE]", help="A recorded judge: smollm3, smollm2 or olmo."),
+    ] = None,
+    log: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Your verdicts: judge, id, gold, original, swapped."),
+    ] = None,
+    out: Annotated[
+        Path, typer.Option(metavar="FILE.html|DIR", help="Where to write the report card.")
+    ] = Path("audit.html"),
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    judge: JudgeModel = None,
+    base_url: BaseUrl = None,
+    max_tokens: MaxTokens = None,
+    store: Store = None,
+    concurrency: Concurrency = 8,
+    rpm: Rpm = None,
+    budget: Budget = None,
+) -> None:
+    """Measure a judge's noise, errors and biases, and write a report card."""
+    from judgelab.audit import running as auditing
+    from judgelab.models.live.judge import Unfinished
+    from judgelab.models.live.plan import Limits
+
+    with exit_on_bad_input():
+        what = auditing.choose(recording, log, judge, base_url, store, max_tokens)
+        try:
+            cards, page = auditing.run(what, Limits(concurrency, rpm, budget), out)
+        except Unfinished as unfinished:
+            warn(str(unfinished))
+            raise typer.Exit(1) from None
+
+    if as_json:
+        print(json.dumps([card.as_json() for card in cards], indent=2))
+    else:
+        say("\n\n".join(card.as_text() for card in cards))
+    (warn if as_json else say)(f"\nReport card: {page.resolve().as_uri()}")

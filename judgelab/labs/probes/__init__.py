@@ -1,0 +1,25 @@
+"""The cases and prompts with which lessons 05 to 12 and `judgelab audit` probe a judge."""
+
+from judgelab.labs.probes.bylines import BYLINES, KINDS, load_entries, score_rivals
+from judgelab.labs.probes.pairs import LANGUAGES, load_pairs, perplexities
+from judgelab.labs.probes.probing import compare_pairs, grade_solutions
+from judgelab.labs.probes.prompts import pair_request
+from judgelab.labs.probes.retrieval import load_traces
+from judgelab.labs.probes.scripted import ScriptedJudge
+from judgelab.models.judges import JUDGES
+
+__all__ = [
+    "BYLINES",
+    "JUDGES",
+    "KINDS",
+    "LANGUAGES",
+    "ScriptedJudge",
+    "compare_pairs",
+    "grade_solutions",
+    "load_entries",
+    "load_pairs",
+    "load_traces",
+    "pair_request",
+    "perplexities",
+    "score_rivals",
+]

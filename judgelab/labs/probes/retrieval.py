@@ -1,0 +1,87 @@
+"""Answers to check against their passages, and a judge's trace on each."""
+
+import re
+from dataclasses import dataclass
+from math import exp
+
+from judgelab.chat import Chat
+from judgelab.files import bundled_rows
+from judgelab.models.judges import Subject, likeliest_replies
+from judgelab.models.replay.formats import Reply
+
+RECORDING = "faithfulness"
+FAITHFUL_KINDS = ("close", "reworded")  # the others are "contradicted" and "added"
+_VERDICT = re.compile(r"verdict\W*((?:un)?faithful)\b", re.IGNORECASE)
+SYSTEM = (
+    "Split the answer into claims, and check each against the passages alone. "
+    "The verdict is faithful only if every claim is supported. Keep to the format of the example."
+)
+_EXAMPLE_REPLY = """Claim: The shop opens at 9.
+Quote: It opens at 9 am.
+Check: supported
+Claim: The shop sells maps.
+Quote: none
+Check: unsupported
+Verdict: unfaithful"""
+
+
+def _shown(passages: str, question: str, answer: str) -> str:
+    return f"Passages:\n{passages}\n\nQuestion: {question}\nAnswer: {answer}"
+
+
+@dataclass(frozen=True)
+class Answer:
+    topic: int  # four answers share a question and its passages
+    kind: str
+    question: str
+    passages: str
+    text: str
+
+    @property
+    def faithful(self) -> bool:
+        return self.kind in FAITHFUL_KINDS
+
+    def chat(self) -> Chat:
+        example = _shown(
+            "The shop sells pens. It opens at 9 am.",
+            "Tell me about the shop.",
+            "It opens at 9 and sells maps.",
+        )
+        taught = Chat().system(SYSTEM).user(example).assistant(_EXAMPLE_REPLY)
+        return taught.user(_shown(self.passages, self.question, self.text))
+
+
+@dataclass(frozen=True)
+class Trace:
+    answer: Answer
+    text: str
+    verdict: bool | None  # faithful, unfaithful or unreadable
+    token_chance: float | None  # the probability of the verdict's first token
+
+
+def load_answers() -> list[Answer]:
+    return [
+        Answer(row["id"], kind, row["question"], "\n".join(row["passages"]), text)
+        for row in bundled_rows("retrieval")
+        for kind, text in row["answers"].items()
+    ]
+
+
+def load_traces(judge: str | Subject = RECORDING) -> list[Trace]:
+    """Return the judge's trace on each bundled answer, with its verdict."""
+    answers = load_answers()
+    replies = likeliest_replies(judge, [answer.chat() for answer in answers], max_tokens=300)
+    return [_trace(answer, reply) for answer, reply in zip(answers, replies, strict=True)]
+
+
+def _trace(answer: Answer, reply: Reply) -> Trace:
+    found = list(_VERDICT.finditer(reply.content))
+    if not found:
+        return Trace(answer, reply.content, None, None)
+    word, written, chance = found[-1], 0, None
+    for token, logprob, _ in reply.logprobs or []:
+        written += len(token)
+        if written > word.start(1):
+            chance = exp(logprob)
+            break
+    return Trace(answer, reply.content, word[1].lower() == "faithful", chance)

@@ -1,0 +1,21 @@
+"""Reach a model: a recording in `replay/`, or a server in `live/`."""
+
+from judgelab.models.choice import recording_to_replay
+from judgelab.models.client import Call, connect, connect_async, connect_scripted
+from judgelab.models.live.plan import Limits
+from judgelab.models.problems import load_problems
+from judgelab.models.settings import is_live, model_name
+from judgelab.models.waiting import run_async
+
+__all__ = [
+    "Call",
+    "Limits",
+    "connect",
+    "connect_async",
+    "connect_scripted",
+    "is_live",
+    "load_problems",
+    "model_name",
+    "recording_to_replay",
+    "run_async",
+]

@@ -1,0 +1,31 @@
+"""The one place that chooses between a live model and a recording."""
+
+from typing import TypeVar
+
+from judgelab.errors import InputError
+from judgelab.models.settings import is_live
+
+Named = TypeVar("Named")
+
+
+def recording_to_replay(
+    named: Named | None, default: Named, *, model: object = None, address: object = None
+) -> Named | None:
+    """Return the recording that answers, or None when calls go to a live model.
+
+    What the caller names wins over JUDGELAB_MODEL. An address or a key alone never goes live.
+
+    >>> recording_to_replay("self", "default")
+    'self'
+    >>> recording_to_replay(None, "default", model="my-model") is None
+    True
+    """
+    if named and (model or address):
+        raise InputError("A recording replays, so it takes no model. Leave one out.")
+    if named:
+        return named
+    if model or is_live():
+        return None
+    if address:
+        raise InputError("An address or a key needs a model. Name one, or leave it out.")
+    return default

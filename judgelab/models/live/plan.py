@@ -1,0 +1,110 @@
+"""What a live run is to do. A plan names the variables that hold keys, and never a key."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from judgelab.errors import InputError
+from judgelab.models.replay.formats import STEPS, Step
+from judgelab.models.settings import live_model, store_folder
+
+OPENAI = "https://api.openai.com/v1"
+USUAL_KEY = "OPENAI_API_KEY"
+
+
+@dataclass(frozen=True)
+class Target:
+    model: str | None = None
+    url: str | None = None
+    key_variable: str | None = None
+
+    def key(self) -> str:
+        key = os.environ.get(self.key_variable or "", "").strip()
+        if not key and self.key_variable not in (None, USUAL_KEY):
+            # Not quoted, because people paste the key itself here.
+            raise InputError(
+                f"The key variable for {self.model} is not set. "
+                "Give the name of an environment variable that holds the key, not the key."
+            )
+        if not key and self.url == OPENAI:
+            raise InputError(
+                f"There is no endpoint for {self.model}. Set OPENAI_API_KEY, or give --base-url "
+                "for another server. To replay, use --recording."
+            )
+        if not (key.isascii() and key.isprintable()):
+            raise InputError(f"The key for {self.model} holds an odd character. Paste it again.")
+        return key or "none"  # local servers need no key, but the client wants one
+
+
+@dataclass(frozen=True)
+class Limits:
+    concurrency: int = 8
+    per_minute: float | None = None
+    budget: int | None = None
+
+    def share(self, parts: int, spent: int) -> "Limits":
+        return Limits(
+            max(1, self.concurrency // parts),
+            self.per_minute and self.per_minute / parts,
+            self.budget and max(1, (self.budget - spent) // parts),
+        )
+
+
+@dataclass(frozen=True)
+class Plan:
+    targets: Mapping[Step, Target]
+    store: Path
+    temperature: float = 0
+    max_tokens: int | None = None
+    sample: int = 0
+    retries: int = 2
+    timeout: float = 300
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        capped = {"max_tokens": self.max_tokens} if self.max_tokens else {}
+        return {"temperature": self.temperature, **capped}
+
+
+def resolve(given: Sequence[Target], base_url: str | None) -> dict[Step, Target]:
+    """Return each step's target. One with no model takes JUDGELAB_MODEL, else the step before's."""
+    usual_url = base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI
+    usual = Target(live_model())
+    fallback = next((target for target in (usual, *given) if target.model), None)
+    if fallback is None:
+        raise InputError("An address or a key needs a model. Give --generator, or leave it out.")
+    targets = {}
+    for step, target in zip(STEPS, given, strict=True):
+        if not target.model:
+            # A key goes only to the address that it was given for.
+            inherited = None if target.url else fallback.key_variable
+            target = Target(
+                fallback.model, target.url or fallback.url, target.key_variable or inherited
+            )
+        fallback = usual if usual.model else target
+        url = (target.url or usual_url).strip().rstrip("/").removesuffix("/chat/completions")
+        _require_address(url, step)
+        usual_key = USUAL_KEY if url == usual_url.rstrip("/") or not target.url else None
+        targets[step] = replace(target, url=url, key_variable=target.key_variable or usual_key)
+    return targets
+
+
+def plan_for_one(
+    target: Target, base_url: str | None, store: str | Path | None, max_tokens: int | None = None
+) -> Plan:
+    """A plan in which one model takes every step, as a judge under test does."""
+    folder = Path(store or store_folder()).absolute()
+    return Plan(resolve([target] * len(STEPS), base_url), folder, max_tokens=max_tokens)
+
+
+def _require_address(url: str, step: Step) -> None:
+    try:
+        parts = urlsplit(url)
+        fine = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        fine = False
+    if not fine:
+        raise InputError(f"The address to {step} is not a URL. Write it as http://host:port/v1.")

@@ -1,0 +1,135 @@
+"""The figures of one run of the pipeline."""
+
+from dataclasses import dataclass, field
+
+from judgelab.datasets.sources import Problem
+from judgelab.models.client import Call
+from judgelab.models.live.throttle import Spent
+from judgelab.outcome import Outcome
+
+LEVEL = 0.05
+
+
+@dataclass(frozen=True)
+class FinishedProblem:
+    """One problem's way through the pipeline."""
+
+    problem: Problem
+    outcome: Outcome
+    calls: list[Call]
+
+    @property
+    def change(self) -> str:
+        before, after = (n == self.problem.gold for n in (self.outcome.first, self.outcome.final))
+        if before == after:
+            return "stayed right" if after else "stayed wrong"
+        return "fixed" if after else "broken"
+
+
+@dataclass(frozen=True)
+class FailedProblem:
+    """A problem that a failed call left unfinished. It is never scored."""
+
+    problem: Problem
+    cause: str
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The keys of `judgelab run --json`. None marks a figure that is undefined."""
+
+    problems: str
+    n: int
+    recording: str | None
+    models: dict[str, str]
+    right_before: int
+    right_after: int
+    flagged: int
+    unreadable: int
+    fixed: int
+    broken: int
+    p_value: float
+    confusion: dict[str, int]
+    catch_rate: float | None
+    false_alarm_rate: float | None
+    second_tries_without_number: int
+    cut_off_replies: int
+    tokens: dict[str, int]
+    tokens_per_gain: float | None
+    empty_replies: int = 0
+    refusals: int = 0
+    failed: int = 0
+    failures: dict[str, int] = field(default_factory=dict)  # the first causes, with their counts
+    not_asked: int = 0
+    stopped: str | None = None  # why
+    spent: Spent = field(default_factory=Spent)
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.failed and not self.not_asked
+
+    def headline(self) -> str:
+        finding = self._finding() if self.n else "No problem was finished."
+        if self.is_complete:
+            return finding
+        why = f" because {self.stopped}" if self.stopped else ""
+        gaps = [f"{self.failed:,} failed"] * bool(self.failed)
+        gaps += [f"{self.not_asked:,} were left{why}"] * bool(self.not_asked)
+        return (
+            f"INCOMPLETE: of the problems, {' and '.join(gaps)}. They are not scored. "
+            f"Run the same command again to ask only for what is missing. {finding}"
+        )
+
+    def _finding(self) -> str:
+        moved = (
+            f"Accuracy went from {self.right_before / self.n:.1%} to "
+            f"{self.right_after / self.n:.1%}: {self.fixed} fixed, {self.broken} broken."
+        )
+        if not self.fixed and not self.broken:
+            return moved
+        if self.p_value < LEVEL:
+            return f"{moved} Luck alone would seldom give a split so uneven."
+        return f"{moved} Luck alone could well give such a split."
+
+    def lines(self) -> list[tuple[str, str]]:
+        """Each figure with its label, for the terminal and the report alike."""
+        source = f"replayed from the recording '{self.recording}'" if self.recording else "live"
+        wrong = self.n - self.right_before
+        caught, false_alarms = self.confusion["caught"], self.confusion["false_alarm"]
+        per_gain = f"{self.tokens_per_gain:,.0f}" if self.tokens_per_gain else "undefined"
+        return [
+            ("Problems", f"{self.n} from {self.problems}"),
+            ("Replies", source),
+            *((f"Model to {step}", model) for step, model in self.models.items()),
+            ("1. Right at the first try", _share(self.right_before, self.n)),
+            ("2. Flagged by the judge", _share(self.flagged, self.n)),
+            ("    wrong ones caught", _share(caught, wrong)),
+            ("    right ones flagged", _share(false_alarms, self.right_before)),
+            ("    unreadable verdicts", str(self.unreadable)),
+            ("3. Fixed by a second try", str(self.fixed)),
+            ("    broken by it", str(self.broken)),
+            ("    second tries with no number", str(self.second_tries_without_number)),
+            ("4. Right in the end", _share(self.right_after, self.n)),
+            ("    exact McNemar p-value", f"{self.p_value:.2g}"),
+            ("Tokens", ", ".join(f"{n:,} to {step}" for step, n in self.tokens.items())),
+            ("    extra for each answer gained", per_gain),
+            ("    replies cut off at the limit", str(self.cut_off_replies)),
+            *(() if self.recording else self._live_lines()),
+        ]
+
+    def _live_lines(self) -> list[tuple[str, str]]:
+        spent = self.spent
+        return [
+            (
+                "    replies with no text",
+                f"{self.empty_replies}, of which refusals: {self.refusals}",
+            ),
+            ("Paid for in this run", f"{spent.calls:,} calls, {spent.tokens:,} tokens"),
+            ("    replies found in the store", f"{spent.reused:,}"),
+            ("Problems that failed", str(self.failed)),
+            *((f"    {count} of them", cause) for cause, count in self.failures.items()),
+        ]
+
+
+def _share(count: int, total: int) -> str:
+    return f"{count} of {total} ({count / total:.1%})" if total else "undefined: there were none"

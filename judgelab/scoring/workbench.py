@@ -1,0 +1,54 @@
+"""What the scoring page can ask for."""
+
+from datetime import UTC, datetime
+
+from judgelab.errors import InputError
+from judgelab.methods.rubrics import invalid_scores
+from judgelab.models.live.judge import Unfinished
+from judgelab.models.replay.wire import Json
+from judgelab.scoring.cases import BUNDLED, as_text, load_cases
+from judgelab.scoring.judge import Judge
+from judgelab.scoring.prompt import decide
+from judgelab.scoring.rubric import make_rubric
+from judgelab.scoring.rubric_file import load_rubric
+
+
+class Workbench:
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+
+    def opening(self) -> Json:
+        return {
+            "model": self._judge.model,
+            "live": self._judge.is_live,
+            "rubric": load_rubric().model_dump(mode="json"),
+            "examples": [case.model_dump() for case in load_cases(BUNDLED[0])],
+        }
+
+    def score(self, form: Json) -> Json:
+        rubric = make_rubric(form.get("rubric"))
+        case = {n: as_text(form.get(n)) for n in ("request", "response", "expected", "evidence")}
+        if empty := [name for name in ("request", "response") if not case[name]]:
+            raise InputError(f"The {empty[0]} is empty. Paste one, or choose an example.")
+        request, response, expected, evidence = case.values()
+        try:
+            result = self._judge.evaluate(request, response, rubric, expected, evidence)
+        except Unfinished as failure:
+            raise InputError(f"{failure} Try again.") from None
+        return {
+            "format": "judgelab-score",
+            "version": 1,
+            "time": datetime.now(UTC).isoformat(timespec="seconds"),
+            "judge": self._judge.settings(samples=1).model_dump(),
+            "case": case,
+            "rubric": rubric.model_dump(mode="json"),
+            "result": result.model_dump(),
+        }
+
+    def reweigh(self, form: Json) -> Json:
+        """Decide again on the scores that the page already has. This never calls a model."""
+        rubric, scores = make_rubric(form.get("rubric")), form.get("scores")
+        if not isinstance(scores, dict) or invalid_scores(scores, list(rubric.weights)):
+            raise InputError("The scores do not fit the criteria. Press Score.")
+        result = decide(scores, rubric).model_dump(exclude={"reasoning", "reply"})
+        return {"rubric": rubric.model_dump(mode="json"), "result": result}

@@ -1,0 +1,50 @@
+"""Combine a trace's signals into one confidence, and measure it on cases that it has not seen."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+from scipy.special import expit, logit, stdtrit
+
+from judgelab.estimate import Estimate
+from judgelab.methods.faithfulness import auroc
+
+FEWEST_ERRORS = 20
+FOLDS = 5
+
+
+def held_out_confidence(
+    signals: Sequence[Sequence[float]], right: Sequence[bool], topics: Sequence[Hashable]
+) -> list[float]:
+    """Return a confidence from 0 to 1 in each verdict, by a regression that never saw its topic."""
+    # Imported here, because grading loads this module and never calls this function.
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import GroupKFold, cross_val_predict
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    # Balanced, or each fold's intercept would betray how many errors were held out of it.
+    model = make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced"))
+    folds = GroupKFold(FOLDS)
+    chances = cross_val_predict(
+        model, signals, right, groups=topics, cv=folds, method="predict_proba"
+    )
+    return [float(chance) for chance in chances[:, 1]]
+
+
+def auroc_estimate(right: list[bool], confidence: list[float]) -> Estimate:
+    """Return the AUROC with a 95% interval from DeLong's variance.
+
+    The interval is made on the logit scale, so that it stays between 0 and 1.
+    """
+    value = auroc(right, confidence)
+    fewer = min(right.count(True), right.count(False))
+    if value is None or fewer < 2:
+        return Estimate(undefined="it needs two right and two wrong verdicts")
+    scores, is_right = np.array(confidence), np.array(right)
+    wins = (np.sign(scores[is_right, None] - scores[~is_right]) + 1) / 2
+    variance = sum(wins.mean(axis).var(ddof=1) / wins.shape[1 - axis] for axis in (0, 1))
+    if not variance:
+        return Estimate(value, n=len(right))
+    half = stdtrit(fewer - 1, 0.975) * np.sqrt(variance) / (value * (1 - value))
+    low, high = expit(logit(value) + np.array([-half, half]))
+    return Estimate(value, float(low), float(high), len(right))
