@@ -2,6 +2,7 @@
 
 import difflib
 import inspect
+import json
 import os
 import re
 import traceback
@@ -18,6 +19,7 @@ from autograder.engine.virtual_time import awaiting
 from autograder.lessons import TASKS, prerequisites
 from autograder.tasks import Case, Failure, Function, Probe, Task
 from judgelab.models.live.replies import error_message
+from judgelab.models.replay.wire import CAUSE_HEADER
 
 Namespace = dict[str, Any]
 
@@ -185,9 +187,10 @@ def _explain(error: BaseException, namespace: Namespace, probe: Probe, diagnosis
         return Failure(got, "This input reaches `raise NotImplementedError()`. Delete that line.")
     if isinstance(error, NameError):
         return Failure(got, "That name is not defined. Check its spelling, or import it.")
+    if isinstance(error, openai.APIStatusError) and CAUSE_HEADER in error.response.headers:
+        return Failure(got, json.loads(error.response.headers[CAUSE_HEADER]))
     if isinstance(error, openai.APIError):
-        cause = error.body.get("cause") if isinstance(error.body, dict) else None
-        return Failure(got, cause or error_message(error))
+        return Failure(got, error_message(error))
     if isinstance(error, TypeError) and str(error).startswith(f"{probe.name}()"):
         return Failure(got, "Keep the parameters that the task gave you.")
     if isinstance(error, TypeError) and "NoneType" in str(error):

@@ -31,11 +31,10 @@ class Endpoint(ABC):
         return self.respond(json.loads(request.content or "{}"))
 
     def respond(self, body: Json) -> httpx2.Response:
-        # A miss is a 400 because the client does not retry those.
         try:
             return wire.completion_response(body, *self.answer(body))
         except Miss as miss:
-            return wire.error_response(400, miss.code, str(miss), cause=miss.cause)
+            return wire.miss_response(miss)
         except InputError as error:
             return wire.error_response(400, "bad_input", str(error))
 

@@ -12,6 +12,7 @@ import httpx2
 from judgelab.models.replay.formats import Reply, TokenLogprob
 
 Json = dict[str, Any]
+CAUSE_HEADER = "x-miss-cause"
 
 
 class Miss(Exception):
@@ -46,10 +47,17 @@ def _text(content: Any) -> str:
     return content if isinstance(content, str) else "".join(part["text"] for part in content or [])
 
 
-def error_response(status: int, code: str, message: str, **more: str) -> httpx2.Response:
+def error_response(status: int, code: str, message: str) -> httpx2.Response:
     kind = "server_error" if status >= 500 else "invalid_request_error"
-    error = {"message": message, "type": kind, "param": None, "code": code, **more}
+    error = {"message": message, "type": kind, "param": None, "code": code}
     return _json_response(status, {"error": error})
+
+
+def miss_response(miss: Miss) -> httpx2.Response:
+    """Return a 400, which the client does not retry. A header holds the cause alone."""
+    response = error_response(400, miss.code, str(miss))
+    response.headers[CAUSE_HEADER] = json.dumps(miss.cause)
+    return response
 
 
 def models_response(names: list[str]) -> httpx2.Response:
