@@ -14,6 +14,7 @@ test: .venv/has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy -p lessons
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n 2 --dist worksteal
 
@@ -21,10 +22,10 @@ sweeps: .venv/has-dev
 	$(BIN)/pytest -n 2 --dist worksteal -m sweep
 
 mutants: .venv/has-dev
-	$(BIN)/python benchmarks/wrong_answers.py
+	$(BIN)/autograder pack verify .
 
 notebooks: .venv/has-dev
-	$(BIN)/python -m autograder.authoring.build
+	$(BIN)/autograder pack build .
 
 benchmarks: .venv/has-dev .venv/inspect/has-inspect
 	$(BIN)/python benchmarks/check_latency.py

@@ -1,6 +1,6 @@
 """Checks and feedback for the judgelab course."""
 
 from autograder import moves  # noqa: F401  (first, so that it sees every module load)
-from autograder.learner.notebook import check, ready, solution
+from autograder.learner.notebook import check, ready, solution, use_pack
 
-__all__ = ["check", "ready", "solution"]
+__all__ = ["check", "ready", "solution", "use_pack"]

@@ -1,5 +1,6 @@
-"""Tasks, their cases and their mistake banks."""
+"""What a lesson's author writes: tasks, their cases and their mistake banks."""
 
+import ast
 import inspect
 import math
 import numbers
@@ -8,9 +9,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from random import Random
 from typing import Any
+
+__all__ = ["Case", "Failure", "Mistake", "Probe", "Task", "returns", "same", "solved"]
 
 Function = Callable[..., Any]
 
@@ -41,6 +44,8 @@ class Probe:
 
 @dataclass(frozen=True)
 class Case:
+    """One thing that a task's docstring states. `test` raises Failure when it does not hold."""
+
     name: str
     diagnosis: str  # the likely mistake, unless the Failure knows better
     test: Callable[[Probe], None]
@@ -57,8 +62,14 @@ class Mistake:
     says: str  # words that its feedback must hold
 
 
+def _no_cases(_: Random) -> list[Case]:
+    return []
+
+
 @dataclass(frozen=True, eq=False)
 class Task:
+    """A function for the learner to write. Its docstring is their whole specification."""
+
     reference: Function
     points: int
     minutes: int
@@ -66,20 +77,55 @@ class Task:
     cases: Callable[[Random], list[Case]]
     mistakes: Sequence[Mistake]
     library_twins: Sequence[Function] = ()  # other ready-made answers
+    private_cases: Callable[[Random], list[Case]] = _no_cases  # which students are not given
+    withheld_cases: int = 0  # in a hand-out: how many private cases it lacks
 
     @property
     def name(self) -> str:
         return self.reference.__name__
 
     @property
+    def has_answer(self) -> bool:
+        """False in a hand-out, where the reference is only a name."""
+        return not hasattr(self.reference, "is_withheld")
+
+    @cached_property
     def source(self) -> str:
         return inspect.getsource(self.reference)
 
+    @cached_property
+    def head(self) -> str:
+        """The source down to the end of the docstring, which is what a learner is shown."""
+        [function] = ast.parse(self.source).body
+        assert isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef)
+        return "".join(
+            f"{line}\n" for line in self.source.split("\n")[: function.body[0].end_lineno]
+        )
+
+    @property
+    def body(self) -> str:
+        return self.source.removeprefix(self.head)
+
     def source_with(self, mistake: Mistake) -> str:
-        head, quotes, body = self.source.rpartition('"""')
+        body = f"\n{self.body}"  # a mistake may replace the line break above the first line
         if mistake.old not in body:
             raise ValueError(f"The mistake {mistake.name!r} no longer fits {self.name}.")
-        return head + quotes + body.replace(mistake.old, mistake.new)
+        return self.head[:-1] + body.replace(mistake.old, mistake.new)
+
+
+def withheld(name: str, is_async: bool = False) -> Function:
+    """Return what stands for a task's answer in a hand-out."""
+
+    def blank(*_: object) -> None:
+        raise NotImplementedError
+
+    async def async_blank(*_: object) -> None:
+        raise NotImplementedError
+
+    function: Function = async_blank if is_async else blank
+    function.__name__ = name
+    vars(function)["is_withheld"] = True
+    return function
 
 
 def same(expected: Any, got: Any, within: float = 1e-12) -> bool:
@@ -113,24 +159,33 @@ def returns(
     guard: bool = False,
     within: float = 1e-12,
 ) -> Case:
-    """A case in which each example, (*arguments, expected), must hold.
+    """Return a case in which each example, (*arguments, expected), must hold.
 
     `slips` pairs wrong results for the first example with the mistake that gives each.
     `within` is how far a float may be off.
     """
+    return Case(name, diagnosis, Examples(examples, slips, within), guard)
 
-    def test(probe: Probe) -> None:
-        for number, (*arguments, expected) in enumerate(examples):
+
+@dataclass(frozen=True)
+class Examples:
+    """The test of a `returns` case. It is data, so a hand-out can hold it without any answer."""
+
+    examples: Sequence[tuple[Any, ...]]
+    slips: Sequence[tuple[Any, str]]
+    within: float
+
+    def __call__(self, probe: Probe) -> None:
+        for number, (*arguments, expected) in enumerate(self.examples):
             got = probe(*arguments, expecting=repr(expected))
-            if not same(expected, got, within):
-                known = (why for wrong, why in slips if number == 0 and same(wrong, got, within))
+            if not same(expected, got, self.within):
+                slips = self.slips if number == 0 else ()
+                known = (why for wrong, why in slips if same(wrong, got, self.within))
                 raise Failure(repr(got), next(known, "") or _wrong_kind(expected, got))
-
-    return Case(name, diagnosis, test, guard)
 
 
 def solved(reference: Function, *arguments: Any) -> tuple[Any, ...]:
-    """An example for `returns`, whose expected value is the reference's."""
+    """Return an example for `returns`, whose expected value is the reference's."""
     return (*arguments, reference(*arguments))
 
 

@@ -144,6 +144,7 @@ show(asked.assistant(text))
 #
 # Turn that call into a function. Return the whole chat, and not only the reply, because the judge will
 # carry on this same conversation in lesson 2. Use the `client` and `model` that are passed in.
+# The two code cells under "A chat is a list of messages" show every move that you need.
 
 # %%
 def llm_generator(client: OpenAI, model: str, question: str) -> Chat:
@@ -344,7 +345,7 @@ elif ready("example"):
 #
 # </details>
 #
-# <details><summary>GSM8K has been public for years. What does a high score on it prove?</summary>
+# <details class="lesson-only"><summary>GSM8K has been public for years. What does a high score on it prove?</summary>
 #
 # Less than it seems, because the model may have seen the problems in training. The set is still good for
 # learning how a pipeline behaves. To choose a model for a product, use fresh cases from that product.

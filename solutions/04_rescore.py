@@ -408,7 +408,7 @@ if ready("rescore", "fixed_and_broken", "mcnemar_p", "tokens_per_gain"):
 #
 # </details>
 #
-# <details><summary>Why McNemar's test, and not a test that compares two proportions?</summary>
+# <details class="lesson-only"><summary>Why McNemar's test, and not a test that compares two proportions?</summary>
 #
 # A test of two proportions assumes two independent samples. Here the same problems are marked twice, and
 # most marks do not change. The paired test leaves those out, so the differences between problems do not

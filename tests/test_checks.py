@@ -2,16 +2,18 @@
 
 import inspect
 import re
+from pathlib import Path
 from random import Random
 
 import pytest
-import second_versions
-import wrong_answers
 from helpers import learner_namespace, result_of
 
+from autograder.authoring.mutants import mutants
+from autograder.authoring.verify import listed_survivors, second_versions, survivors
 from autograder.engine import feedback, fences
 from autograder.engine.checking import BORROWED, OUT_OF_TIME, attempts
 from autograder.engine.marks import NOT_STARTED
+from autograder.isolation.pool import Pool
 from autograder.lessons import LESSONS, TASKS, lesson_of
 from autograder.submissions.submission import hints
 
@@ -19,7 +21,7 @@ each_task = pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
 
 
 def right_versions(task):
-    return [task.source, inspect.getsource(getattr(second_versions, task.name))]
+    return [task.source, second_versions(lesson_of(task))[task.name]]
 
 
 def returning(task, value):
@@ -49,10 +51,12 @@ def test_on_fifty_seeds_right_versions_keep_their_marks_and_mistakes_lose_some(t
 
 
 def test_a_slice_of_the_mutants_loses_marks_or_is_explained():
-    jobs = Random(0).sample(wrong_answers.all_mutants(), 120)
-    explained = wrong_answers.listed("equivalent") | wrong_answers.listed("allowed")
+    every = [(task, mutant) for task in TASKS.values() for mutant in mutants(task.source)]
+    jobs = Random(0).sample(every, 120)
+    explained = set().union(*map(listed_survivors, LESSONS))
     drawn = {(task.name, mutant.change) for task, mutant in jobs}
-    assert set(wrong_answers.survivors(jobs)) == drawn & explained
+    with Pool(Path(), seed="0", jobs=2) as pool:
+        assert survivors(jobs, pool) == drawn & explained
 
 
 @each_task

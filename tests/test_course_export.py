@@ -10,9 +10,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
-import second_versions
 from classroom import FILE, LESSON, course, folder, gradebook, hand_in, slip, table, work, zipped
 
+from autograder.authoring.verify import second_versions
 from autograder.lessons import LESSONS, TASKS
 from autograder.submissions.likeness import copied_tasks
 from judgelab.files import bundled
@@ -177,8 +177,8 @@ def test_a_renamed_reference_is_known_and_a_second_version_is_not():
     renamed = re.sub(r"\b(counts|is_right|verdicts)\b", r"my_\1", task.source) + "    # mine\n"
     assert copied_tasks([task], ["import re", renamed]) == [task.name]
     assert not copied_tasks([TASKS["agreement"]], [TASKS["agreement"].source])
-    own = Path(second_versions.__file__).read_text("utf-8")
-    assert not copied_tasks(list(TASKS.values()), [own])
+    own = [source for lesson in LESSONS for source in second_versions(lesson).values()]
+    assert not copied_tasks(list(TASKS.values()), own)
 
 
 def test_gradescope_always_gets_valid_results(classroom):

@@ -11,7 +11,7 @@ import pytest
 from typer.testing import CliRunner
 
 from autograder.cli import app
-from autograder.interview import candidate, rounds
+from autograder.interview import candidate, kit, rounds
 from autograder.interview.guide import guide as guide_page
 from autograder.lessons import LESSONS, TASKS
 from autograder.submissions.submission import hints
@@ -151,7 +151,30 @@ def test_a_round_can_draw_on_any_lesson(lesson):
         round_ = rounds.plan(60, style, "1", [lesson])
         assert set(round_.tasks) & set(lesson.tasks)
         assert f"<h3><code>{round_.task_names[0]}" in guide_page(round_)
-        assert "judgelab.methods" not in candidate.script(round_)
+        candidate.write_candidate(Path(style), round_)
+        given = "\n".join(
+            path.read_text("utf-8") for path in Path(style).rglob("interview_kit/**/*.py")
+        )
+        assert "def connect(" in given
+        assert not [name for name in TASKS if f"def {name}(" in given and name != "corrupt"]
+
+
+@pytest.mark.parametrize(
+    ("line", "carried"),
+    [
+        ("from judgelab import Chat, format_number", True),
+        ("from judgelab.labs.insurance import Claim", True),
+        ("from judgelab.methods.judge import agreement", False),
+        ("from judgelab.stats import rate", False),  # it imports wilson_interval
+        ("from judgelab.labs.probes import load_pairs", False),
+        ("from judgelab import answers", False),
+        ("from judgelab import Judge", False),
+        ("import judgelab", False),
+        ("from autograder import check", False),
+    ],
+)
+def test_a_kit_never_carries_a_module_that_reaches_an_answer(line, carried):
+    assert kit.can_carry(line) == carried
 
 
 def test_a_round_from_chosen_lessons_runs_alone_and_is_graded():

@@ -1,5 +1,6 @@
 """The generated notebooks and scripts: fresh, runnable, and graded by stock nbgrader."""
 
+import ast
 import os
 import re
 import shutil
@@ -16,6 +17,7 @@ from nbgrader.api import Gradebook
 from autograder.authoring import build
 from autograder.learner.progress import grade_files
 from autograder.lessons import LESSONS, TASKS
+from autograder.submissions.submission import code_of, read_cells
 from judgelab.files import bundled
 
 each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
@@ -39,17 +41,30 @@ def printed(notebook):
 
 @each_lesson
 def test_generated_files_are_fresh(lesson):
-    def sources(notebook):
-        return [(cell.source, cell.metadata) for cell in notebook.cells]
+    assert not build.stale_files(lesson), "run `make notebooks`"
 
-    solution = build.solution_notebook(lesson)
-    for folder, fresh in {
-        "solutions": solution,
-        "exercises": build.exercise_notebook(solution),
-    }.items():
-        assert sources(read(folder, lesson)) == sources(fresh), "run `make notebooks`"
-        script = bundled(folder) / f"{lesson.name}.py"
-        assert script.read_text(encoding="utf-8") == build.script(fresh), "run `make notebooks`"
+
+@each_lesson
+def test_a_lesson_imports_only_declared_names_that_have_docstrings(lesson):
+    code = code_of(read_cells(lesson.solution()))
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith(("judgelab", "autograder")):
+            module = __import__(node.module, fromlist=[alias.name for alias in node.names])
+            for alias in node.names:
+                assert alias.name in module.__all__, node.module
+                if callable(found := getattr(module, alias.name)):
+                    made_up = f"{alias.name}("  # what a dataclass with no docstring gets
+                    assert not (found.__doc__ or made_up).startswith(made_up), alias.name
+
+
+def test_methods_holds_the_tasks_and_nothing_else():
+    functions = {
+        (path.stem, node.name)
+        for path in (ROOT / "judgelab/methods").glob("*.py")
+        for node in ast.parse(path.read_bytes()).body
+        if hasattr(node, "name")
+    }
+    assert functions == {(one.name[3:], task.name) for one in LESSONS for task in one.tasks}
 
 
 @each_lesson

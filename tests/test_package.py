@@ -1,13 +1,17 @@
+import ast
 import json
 import os
 import re
 import subprocess
 import sys
+import tomllib
 import zipfile
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
 from conftest import ROOT
+from packaging.requirements import Requirement
 
 
 def test_the_wheel_works_outside_the_checkout(tmp_path):
@@ -27,6 +31,43 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     assert json.loads(run)["n"] == 100
     python("-m", "autograder", "init", "mine")
     assert Path("mine/04_rescore.py").is_file()
+    assert not [name for name in zipfile.ZipFile(wheel).namelist() if "data/trials" in name]
+    for step in ("new", "build", "verify"):
+        said = python("-m", "autograder", "pack", step, "votes")
+    assert "Every lesson passes" in said
+
+
+def test_every_imported_package_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = [group for name, group in project["optional-dependencies"].items() if name != "dev"]
+    declared = {
+        Requirement(line).name.lower()
+        for group in [project["dependencies"], *extras]
+        for line in group
+    }
+    imported = {
+        (node.module if isinstance(node, ast.ImportFrom) else node.names[0].name).split(".")[0]
+        for top in ("judgelab", "autograder")
+        for path in (ROOT / top).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Import | ast.ImportFrom)
+    }
+    others = imported - sys.stdlib_module_names - {"judgelab", "autograder"}
+    homes = packages_distributions()
+    assert not [
+        top
+        for top in others
+        if not declared & {name.lower().replace("_", "-") for name in homes[top]}
+    ]
+
+
+def test_the_architecture_page_names_every_folder_and_module_and_no_other():
+    page = (ROOT / "docs/architecture.md").read_text("utf-8")
+    for top in ("judgelab", "autograder"):
+        tree = re.search(rf"(?ms)^{top}/\n(.*?)^(?! )", page)[1]
+        named = {word for line in tree.splitlines() for word in line.split("#")[0].split()}
+        paths = [path for path in (ROOT / top).glob("[!_.]*") if path.name != "py.typed"]
+        assert named == {path.name + "/" * path.is_dir() for path in paths}
 
 
 def test_git_ignores_no_file_of_the_product():

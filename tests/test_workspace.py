@@ -62,10 +62,10 @@ def test_init_leaves_a_file_that_it_did_not_make():
 
 
 def test_a_new_release_brings_its_prose_and_keeps_answers(started, monkeypatch, tmp_path):
-    newer = Path(shutil.copytree(bundled("exercises"), tmp_path / "newer"))
+    newer = Path(shutil.copytree(bundled("exercises"), tmp_path / "newer/exercises"))
     for path in newer.glob("01_*"):
         path.write_bytes(path.read_bytes().replace(b"## The problems", b"## Newer problems"))
-    monkeypatch.setattr("autograder.lessons.bundled", lambda _: newer)
+    monkeypatch.setattr("autograder.lessons.BUILT_IN.root", newer.parent)
     before = {path: path.read_bytes() for path in (NOTEBOOK, SCRIPT)}
     assert autograder("init", "my-work").stdout.count("Updated") == 2
     for path, old in before.items():

@@ -1,13 +1,12 @@
-"""Generate `solutions/` and `exercises/` from `lessons/` and the reference functions.
-
-Run it with `make notebooks`. docs/lessons.md describes how a lesson is written.
-"""
+"""Generate a pack's `solutions/` and `exercises/` from its lessons. See docs/packs.md."""
 
 import copy
 import os
 import re
+import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -15,16 +14,27 @@ from unittest.mock import patch
 import jupytext
 import nbformat
 from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, CellTimeoutError
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader import preprocessors
 
-from autograder.lessons import LESSONS, Lesson, find_task
+from autograder.authoring.handout import checks_for_students, handout_files, write_handout
+from autograder.lessons import (
+    BUILT_IN,
+    LESSONS,
+    PACKS_VARIABLE,
+    TASKS,
+    Lesson,
+    lessons_with,
+)
+from autograder.packs import Pack
 from autograder.submissions.submission import METADATA_KEY
 from autograder.tasks import Task
-from judgelab.files import bundled
+from judgelab.errors import InputError
+from judgelab.files import read_text, write_whole
 
-ROOT = bundled("data").parent
+ROOT = BUILT_IN.root
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 DIFFICULTY = {1: "easy", 2: "medium", 3: "hard"}
 
@@ -43,20 +53,42 @@ except ImportError as error:
 
 
 def solution_notebook(lesson: Lesson) -> NotebookNode:
+    """Return the lesson's prose and demos with each task's answer, test cell and hints."""
+    path = lesson.folder / "lesson.md"
+    written = _read_prose(path)
+    placed = [cell.metadata["task"] for cell in written if "task" in cell.metadata]
+    if placed != (names := [task.name for task in lesson.tasks]):
+        raise InputError(
+            f"{path} places the tasks {placed}, but TASKS in checks.py has {names}. "
+            'Place each once, in that order, with a line such as +++ {"task": "name"}'
+        )
+    opening = [_code(KERNEL_CHECK, "demo")]
+    if not lesson.pack.is_built_in:
+        imports = "from autograder import check, ready, use_pack"
+        opening.append(_code(f'{imports}\n\nuse_pack("{lesson.pack.name}")', "setup"))
     cells: list[NotebookNode] = []
-    for cell in jupytext.read(ROOT / "lessons" / f"{lesson.name}.md", fmt="md:myst").cells:
+    for cell in written:
+        if cell.cell_type == "code" or "task" in cell.metadata:
+            cells, opening = cells + opening, []
         if "task" in cell.metadata:
-            cells += _task_cells(find_task(cell.metadata["task"]), lesson, cell.source)
+            cells += _task_cells(lesson.pack.tasks[cell.metadata["task"]], lesson, cell.source)
         elif cell.cell_type == "markdown":
             cells.append(new_markdown_cell(cell.source))
-        elif "setup" in cell.metadata.get("tags", []):
-            cells += [_code(KERNEL_CHECK, "demo"), _code(cell.source, "setup")]
         else:
-            cells.append(_code(cell.source, "demo"))
+            is_setup = "setup" in cell.metadata.get("tags", [])
+            cells.append(_code(cell.source, "setup" if is_setup else "demo"))
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"  # not random, so that a rebuild changes only what changed
     notebook: NotebookNode = new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
     return notebook
+
+
+def _read_prose(path: Path) -> list[NotebookNode]:
+    text = read_text(path)
+    try:
+        return list(jupytext.reads(text, fmt="md:myst").cells)
+    except Exception as error:  # Jupytext passes on its YAML and JSON parsers' errors
+        raise InputError(f"{path}: {' '.join(str(error).split())[:200]}. Mend it.") from None
 
 
 def _code(source: str, role: str, **nbgrader: Any) -> NotebookNode:
@@ -69,20 +101,20 @@ def _code(source: str, role: str, **nbgrader: Any) -> NotebookNode:
 
 
 def _task_cells(task: Task, lesson: Lesson, text: str) -> list[NotebookNode]:
-    """`text` is the task's brief, then its hints as a numbered list under "Hints:"."""
-    brief, listed = text.split("\nHints:\n")
-    hints = [" ".join(hint.split()) for hint in re.split(r"(?m)^\d\. ", listed)[1:]]
+    """Return a task's cells. `text` is its brief, then a numbered list under "Hints:"."""
+    brief, *listed = re.split(r"(?im)^hints: *$", text)
+    hints = [" ".join(hint.split()) for hint in re.split(r"(?m)^\d+\. ", "".join(listed))[1:]]
     heading = (
         f"### Task {lesson.tasks.index(task) + 1}: `{task.name}`\n\n"
         f"*{DIFFICULTY[task.difficulty].capitalize()}, "
         f"about {task.minutes} minute{'s' * (task.minutes != 1)}, "
         f"{task.points} point{'s' * (task.points != 1)}*"
     )
-    head, quotes, body = task.source.rpartition('"""\n')
-    answer = f"{head}{quotes}    ### BEGIN SOLUTION\n{body}    ### END SOLUTION"
+    answer = f"{task.head}    ### BEGIN SOLUTION\n{task.body}    ### END SOLUTION"
     test = f'check("{task.name}", points={task.points})'
     folds = [_fold(f"Hint {number}", hint) for number, hint in enumerate(hints, 1)]
-    folds.append(_fold("Solution", f'Run `autograder.solution("{task.name}")` in a new cell.'))
+    if lesson.pack.is_built_in:
+        folds.append(_fold("Solution", f'Run `autograder.solution("{task.name}")` in a new cell.'))
     note = {"role": "hints", "task": task.name, "hints": hints}
     return [
         new_markdown_cell(f"{heading}\n\n{brief.strip()}"),
@@ -90,7 +122,7 @@ def _task_cells(task: Task, lesson: Lesson, text: str) -> list[NotebookNode]:
         _code(
             test, "test", grade_id=f"check_{task.name}", grade=True, locked=True, points=task.points
         ),
-        new_markdown_cell("\n\n".join(folds), metadata={METADATA_KEY: note}),
+        *[new_markdown_cell("\n\n".join(folds), metadata={METADATA_KEY: note})] * bool(folds),
     ]
 
 
@@ -107,7 +139,7 @@ def exercise_notebook(solution: NotebookNode) -> NotebookNode:
 
 
 def script(notebook: NotebookNode) -> str:
-    """The `.py` twin. A script cannot fold its hints, so it names the command that shows them."""
+    """Return the `.py` twin. It cannot fold its hints, so it names the command that shows them."""
     cells = []
     for cell in notebook.cells:
         note = cell.metadata.get(METADATA_KEY, {})
@@ -119,14 +151,16 @@ def script(notebook: NotebookNode) -> str:
     return str(jupytext.writes(new_notebook(cells=cells, metadata=plain), fmt="py:percent"))
 
 
-def execute(notebook: NotebookNode, problems: str) -> NotebookNode:
+def execute(notebook: NotebookNode, problems: str, pack: Pack = BUILT_IN) -> NotebookNode:
     """Run a copy of the notebook on the recording, with this Python as its kernel."""
     notebook = copy.deepcopy(notebook)
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     environment = {"JUDGELAB_PROBLEMS": problems, "JUDGELAB_MODEL": "", "PATH": path}
+    environment[PACKS_VARIABLE] = str(pack.root)
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, environment):
         resources = {"metadata": {"path": folder}}
-        NotebookClient(notebook, timeout=300, record_timing=False, resources=resources).execute()
+        client = NotebookClient(notebook, timeout=300, record_timing=False, resources=resources)
+        client.execute(stderr=subprocess.DEVNULL)  # the kernel's own log, and not a cell's
     for cell in notebook.cells:
         _join_printing(cell.get("outputs", []))
     notebook.metadata = nbformat.from_dict({"kernelspec": KERNEL})
@@ -134,23 +168,82 @@ def execute(notebook: NotebookNode, problems: str) -> NotebookNode:
 
 
 def _join_printing(outputs: list[NotebookNode]) -> None:
-    """Neighbours only: nbclient's `coalesce_streams` would lift a caption above earlier plots."""
+    """Join neighbouring streams. nbclient's own way would lift a caption above earlier plots."""
     for at in reversed(range(1, len(outputs))):
         if outputs[at].output_type == "stream" and outputs[at - 1].get("name") == outputs[at].name:
             outputs[at - 1].text += outputs.pop(at).text
 
 
+def build_pack(pack: Pack, lessons: Sequence[Lesson] = ()) -> Iterator[Lesson]:
+    """Build these lessons, or else all, and yield each as it is done. Then write the hand-out."""
+    require_own(pack, lessons)
+    drafts = {lesson: solution_notebook(lesson) for lesson in lessons or pack.lessons}
+    if not pack.is_built_in:
+        for lesson in pack.lessons:
+            checks_for_students(lesson)  # it may refuse, and then nothing has been written
+    for lesson, draft in drafts.items():
+        try:
+            # Committed outputs show practice problems, because GSM8K's text is not ours.
+            solution = execute(draft, "practice", pack)
+        except (CellExecutionError, CellTimeoutError) as error:
+            raise InputError(f"{lesson.folder / 'lesson.md'}: {_failed_cell(error)}") from None
+        for path, notebook in _forms(lesson, solution).items():
+            write_whole(path, nbformat.writes(notebook) + "\n")
+            write_whole(path.with_suffix(".py"), script(notebook))
+        yield lesson
+    if not pack.is_built_in:
+        write_handout(pack.handout, pack, [one for one in pack.lessons if one.exercise().exists()])
+
+
+def require_own(pack: Pack, lessons: Sequence[Lesson]) -> None:
+    """Refuse lessons of another pack, and a name that takes a built-in one's by accident."""
+    pack.require_answers()
+    lessons_with([pack])
+    for lesson in (lesson for lesson in lessons if lesson not in pack.lessons):
+        raise InputError(f"{lesson.name} is not a lesson of {pack.root}.")
+    for name, task in pack.tasks.items():
+        is_another = name in TASKS and task.reference is not TASKS[name].reference
+        if is_another and name not in pack.manifest.replaces:
+            raise InputError(
+                f"{name} is the name of a built-in task. Rename yours, or take ours with "
+                f'reuse("{name}"), '
+                f'or, if it is meant, add replaces = ["{name}"] to {pack.root / "pack.toml"}.'
+            )
+
+
+def stale_files(lesson: Lesson) -> list[Path]:
+    """Return the lesson's generated files that a build would change, outputs aside."""
+
+    def text_of(notebook: NotebookNode) -> list[object]:
+        return [(cell.source, cell.metadata) for cell in notebook.cells]
+
+    stale, texts = [], {}
+    for path, notebook in _forms(lesson, solution_notebook(lesson)).items():
+        if not path.is_file() or text_of(nbformat.read(path, as_version=4)) != text_of(notebook):
+            stale.append(path)
+        texts[path.with_suffix(".py")] = script(notebook)
+    stale += [path for path, text in texts.items() if not path.is_file() or read_text(path) != text]
+    if not stale and not (pack := lesson.pack).is_built_in:
+        files = {pack.handout / name: data for name, data in handout_files(pack, [lesson]).items()}
+        stale = [
+            path for path, data in files.items() if not path.is_file() or path.read_bytes() != data
+        ]
+    return stale
+
+
+def _forms(lesson: Lesson, solution: NotebookNode) -> dict[Path, NotebookNode]:
+    return {lesson.solution(): solution, lesson.exercise(): exercise_notebook(solution)}
+
+
+def _failed_cell(error: Exception) -> str:
+    if isinstance(error, CellExecutionError):
+        return f"a cell failed with {error.ename}: {error.evalue}"
+    return "a cell ran for over 300 seconds."
+
+
 def main(names: list[str]) -> None:
-    for lesson in LESSONS:
-        if names and lesson.name not in names:
-            continue
-        # Committed outputs show practice problems, because GSM8K's text is not ours.
-        solution = execute(solution_notebook(lesson), problems="practice")
-        forms = {"solutions": solution, "exercises": exercise_notebook(solution)}
-        for folder, notebook in forms.items():
-            path = ROOT / folder / f"{lesson.name}.ipynb"
-            nbformat.write(notebook, path)
-            path.with_suffix(".py").write_text(script(notebook), encoding="utf-8")
+    """Build the built-in lessons of these names, or else all."""
+    for lesson in build_pack(BUILT_IN, [lesson for lesson in LESSONS if lesson.name in names]):
         print(f"Built {lesson.name}")
 
 

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.lessons import LESSONS, find_lesson
+from autograder.cli.options import PackFolder, open_pack
+from autograder.lessons import BUILT_IN, LESSONS, choose_lessons
 from judgelab.display import say, warn
 from judgelab.errors import InputError, exit_on_bad_input
 
@@ -42,16 +43,23 @@ def _desk(root: Path) -> Iterator["CourseDesk"]:
 @app.command()
 def new(
     root: Root,
-    lessons: Annotated[str, typer.Option(metavar="01,02", help="Default: 01 to 04.")] = "",
+    lessons: Annotated[
+        str, typer.Option(metavar="01,02", help="Default: 01 to 04, or all of the pack's.")
+    ] = "",
+    pack: PackFolder = None,
 ) -> None:
     """Make an nbgrader course with its own seed, or add lessons to one."""
     from autograder.course.create import create
+    from autograder.course.folder import open_course
+    from autograder.course.release import to_hand_out
 
     with exit_on_bad_input():
-        chosen = [find_lesson(name) for name in lessons.replace(",", " ").split()] or LESSONS[:4]
-        added = create(root, list(dict.fromkeys(chosen)))
-    for lesson in added:
-        say(f"Hand out {root / 'release' / lesson.name / lesson.exercise().name}")
+        opened = open_pack(pack)
+        chosen = choose_lessons(lessons, opened or BUILT_IN)
+        added = create(root, chosen or (opened.lessons if opened else LESSONS[:4]), opened)
+        with open_course(root) as course:
+            for lesson in added:
+                say(f"Hand out {to_hand_out(course, lesson)}")
     if not added:
         say(f"{root} has those lessons already. They were left as they are.")
 

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from autograder.lessons import find_lesson
+from autograder.cli.options import PackFolder, open_pack
+from autograder.lessons import BUILT_IN, choose_lessons
 from judgelab.display import say, warn
 from judgelab.errors import exit_on_bad_input
 
@@ -27,12 +28,16 @@ def new(
     lessons: Annotated[
         str, typer.Option(metavar="02,04", help="Draw the tasks from these lessons.")
     ] = "",
+    pack: PackFolder = None,
 ) -> None:
     """Write a folder for the candidate, a set-up check to send ahead, and your guide."""
     from autograder.interview import create, rounds
 
     with exit_on_bad_input():
-        chosen = list(dict.fromkeys(map(find_lesson, lessons.replace(",", " ").split())))
+        opened = open_pack(pack)
+        chosen = choose_lessons(lessons, opened or BUILT_IN) or list(
+            opened.lessons if opened else ()
+        )
         round_ = rounds.plan(minutes, style, seed or str(secrets.randbelow(10**6)), chosen)
         create.create(root, round_)
     if (
@@ -58,12 +63,13 @@ def grade(
     ] = None,
     name: Annotated[str | None, typer.Option(help="For the scorecard. Default: WORK's.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
+    pack: PackFolder = None,
 ) -> None:
     """Write a one-page scorecard by skill, with the cases that failed."""
     from autograder.interview.scorecard import score, write_scorecard
 
     with exit_on_bad_input():
-        card = score(root, sent_back)
+        card = score(root, sent_back, open_pack(pack))
         page = write_scorecard(root, card, name or card.default_name(sent_back))
     say(json.dumps(card.as_json(), indent=2) if as_json else card.as_text())
     (warn if as_json else say)(f"\nScorecard of {card.file}: {page}")

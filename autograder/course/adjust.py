@@ -5,7 +5,7 @@ from datetime import datetime
 
 from autograder.course.deadlines import parse_time
 from autograder.course.desk import CourseDesk
-from autograder.course.release import release
+from autograder.course.release import release, to_hand_out
 from autograder.course.source import Source
 from autograder.course.submitted import choices
 from autograder.lessons import Lesson
@@ -88,7 +88,7 @@ def _checked(points: float) -> float:
 
 def _released(desk: CourseDesk, source: Source, said: str) -> str:
     release(desk.course, desk.book, source.lesson, source)
-    total, path = sum(source.points.values()), desk.course.release(source.lesson)
+    total, path = sum(source.points.values()), to_hand_out(desk.course, source.lesson)
     return f"{said} {source.lesson.name} is out of {total:g}. Hand out {path}."
 
 

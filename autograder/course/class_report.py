@@ -7,7 +7,6 @@ from typing import Any
 
 from autograder.course.marking import Assignment, Mark
 from autograder.course.source import title
-from autograder.engine import checking
 from autograder.engine.checking import check_as_written, reference_namespace
 from autograder.engine.marks import NOT_STARTED, TaskResult
 from autograder.submissions.likeness import copied_tasks
@@ -19,11 +18,11 @@ from judgelab.pages import render
 _Symptoms = tuple[tuple[str, str], ...]
 _SHOWN_MISTAKES = 4
 _VOIDS = {
-    checking.BORROWED: "calls the library's answer",
-    checking.CONSTANT: "returns a constant",
-    checking.NO_RETURN: "returns nothing",
-    checking.OUT_OF_TIME: "runs out of time",
-    checking.SLEPT: "sleeps",
+    "borrowed": "calls the library's answer",
+    "constant": "returns a constant",
+    "no return": "returns nothing",
+    "slow": "runs out of time",
+    "slept": "sleeps",
 }
 
 
@@ -43,16 +42,16 @@ class _Mistakes:
         self._told: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._known: dict[_Symptoms, str] = {}
         self._loosely: set[str] = set()
-        for mistake in task.mistakes:
+        for mistake in (mistake for mistake in task.mistakes if mistake.old in f"\n{task.body}"):
             namespace = reference_namespace(task, task.source_with(mistake))
             self._known[_symptoms(check_as_written(task, namespace, seed))] = mistake.name
 
     def add(self, result: TaskResult) -> None:
-        if result.void.startswith(NOT_STARTED):
+        if result.cause == "blank":
             self._told[NOT_STARTED][""] += 1
         elif result.void:
             told = result.void.splitlines()[0]
-            self._told[_VOIDS.get(result.void, "could not be run")][told] += 1
+            self._told[_VOIDS.get(result.cause, "could not be run")][told] += 1
         elif result.failures:
             first = result.failures[0]
             symptoms = _symptoms(result)

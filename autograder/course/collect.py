@@ -66,7 +66,7 @@ def adopt(course: Course, ledger: Ledger) -> None:
     with Download(course.root / "submitted") as download:
         files = [f for f in download.files() if len(f.parts) > 2 and f.parts[1] in lessons]
         groups = defaultdict(list)
-        for found in examine(download, files, Placement(), is_known):
+        for found in examine(download, files, Placement(), is_known, course.known_lessons):
             groups[found.file.parts[:2]].append(found)
         arrived = []
         for (student, name), group in groups.items():

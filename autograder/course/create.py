@@ -5,19 +5,34 @@ import secrets
 from collections.abc import Sequence
 from pathlib import Path
 
+from autograder.authoring.build import require_own, stale_files
 from autograder.course.folder import SETTINGS, CourseSettings, open_course
 from autograder.course.gradebook import open_gradebook
-from autograder.course.release import release
-from autograder.lessons import Lesson
+from autograder.course.release import copy_source, release
+from autograder.lessons import PACKS_VARIABLE, Lesson
+from autograder.packs import Pack
 from judgelab.errors import InputError
-from judgelab.files import bundled, write_whole
+from judgelab.files import read_text, write_whole
 from judgelab.pages import render
 
 _NBGRADERS_OWN = ("nbgrader_config.py", "gradebook.db", "source", "release")
 
 
-def create(root: Path, lessons: Sequence[Lesson]) -> list[Lesson]:
-    """Return the lessons that were added. One that is there already is left as it is."""
+def create(root: Path, lessons: Sequence[Lesson], pack: Pack | None = None) -> list[Lesson]:
+    """Make the course if need be, and return the lessons that were added to it.
+
+    One that is there already is left as it is. `pack` is linked even if no lesson is added.
+    """
+    packs = [
+        one for one in {pack, *(lesson.pack for lesson in lessons)} if one and not one.is_built_in
+    ]
+    for one in packs:
+        require_own(one, [])
+    for lesson in (lesson for lesson in lessons if lesson.pack in packs and stale_files(lesson)):
+        raise InputError(
+            f"{lesson.name} has changed since it was built. "
+            f"Run `autograder pack build {lesson.pack.root}`."
+        )
     if not (root / SETTINGS).exists():
         if taken := [name for name in _NBGRADERS_OWN if (root / name).exists()]:
             raise InputError(f"{root} already holds {taken[0]}. Name a new folder.")
@@ -27,10 +42,15 @@ def create(root: Path, lessons: Sequence[Lesson]) -> list[Lesson]:
             course_id = re.sub(r"[^\w-]+", "-", root.resolve().name)
             config = render("nbgrader_config.py.txt", "autograder", course_id=course_id)
             write_whole(root / "nbgrader_config.py", config)
+        for one in packs:
+            course.link(one)
+        if packs and PACKS_VARIABLE not in (config := read_text(root / "nbgrader_config.py")):
+            write_whole(
+                root / "nbgrader_config.py", config + render("nbgrader_packs.py.txt", "autograder")
+            )
         added = [lesson for lesson in lessons if lesson not in course.lessons]
         for lesson in added:
-            solution = bundled("solutions") / course.source(lesson).name
-            write_whole(course.source(lesson), solution.read_bytes())
+            copy_source(course, lesson)
         with open_gradebook(course) as book:
             for lesson in course.lessons:
                 release(course, book, lesson)

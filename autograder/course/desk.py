@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course.collect import adopt
+from autograder.course.edits import other_assignments
 from autograder.course.folder import Course, open_course
 from autograder.course.gradebook import Book, open_gradebook
 from autograder.course.ledger import Ledger
 from autograder.course.marking import Assignment, Mark
 from autograder.course.running import run_stale
+from judgelab.display import warn
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class CourseDesk:
 @contextmanager
 def open_desk(root: Path) -> Iterator[CourseDesk]:
     with open_course(root) as course, open_gradebook(course) as book:
+        for warning in other_assignments(course):
+            warn(warning)
         ledger = Ledger(course)
         adopt(course, ledger)
         yield CourseDesk(course, book, ledger)

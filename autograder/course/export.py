@@ -49,7 +49,8 @@ def export(
         written += _feedback_zips(desk, assignment, own, out)
     for assignment in chosen if gradescope else ():
         written.append(out / f"gradescope_{assignment.lesson.name}.zip")
-        write_whole(written[-1], autograder_zip(assignment.source, desk.course.settings.seed))
+        seed, release = desk.course.settings.seed, desk.course.release(assignment.lesson)
+        write_whole(written[-1], autograder_zip(assignment.source, seed, release))
 
     everyone = [mark for own in marks.values() for mark in own]
     counts = {

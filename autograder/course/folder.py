@@ -1,15 +1,18 @@
 """A course's folder: where things are, its settings, and who may write to it."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock, Timeout
 from pydantic import AwareDatetime, BaseModel, Field
 
-from autograder.lessons import LESSONS, Lesson, find_lesson
+from autograder.lessons import Lesson, find_lesson, lessons_called, lessons_with
+from autograder.packs import MANIFEST, Pack, load_pack
 from judgelab.display import warn
 from judgelab.errors import InputError
 from judgelab.stored import Stored
@@ -24,6 +27,7 @@ class Policy(BaseModel):
     extensions: dict[str, AwareDatetime] = {}  # a student's own due date
     picked: dict[str, int] = {}  # the attempt to grade, whatever its time
     released: str = ""  # the hash of the source notebook that release/ was made from
+    copied: str = ""  # the hash of the pack's notebook, when source/ last took note of it
 
 
 class CourseSettings(Stored):
@@ -31,6 +35,7 @@ class CourseSettings(Stored):
     version: Literal[1] = 1
     seed: str = Field(min_length=1)
     lessons: dict[str, Policy] = {}
+    packs: dict[str, str] = {}  # the folder of each, from the course's own
 
 
 @dataclass(frozen=True)
@@ -38,16 +43,43 @@ class Course:
     root: Path
     settings: CourseSettings
 
+    @cached_property
+    def packs(self) -> list[Pack]:
+        folders = {name: self.root / path for name, path in self.settings.packs.items()}
+        for name, folder in folders.items():
+            if not (folder / MANIFEST).is_file() or load_pack(folder).name != name:
+                raise InputError(
+                    f"The course's pack {name} is no longer in {folder.resolve()}. Say where it "
+                    f"is with `autograder course new {self.root} --pack DIR`."
+                )
+        return list(map(load_pack, folders.values()))
+
+    @property
+    def known_lessons(self) -> list[Lesson]:
+        """The lessons that the course has, and those that could be added to it."""
+        return lessons_with(self.packs)
+
     @property
     def lessons(self) -> list[Lesson]:
-        return [lesson for lesson in LESSONS if self.source(lesson).is_file()]
+        return [lesson for lesson in self.known_lessons if self.source(lesson).is_file()]
+
+    def link(self, pack: Pack) -> None:
+        """Note where a pack is. It is not copied, so that an edit to it reaches the course."""
+        root = self.root.resolve()
+        same_drive = root.anchor == pack.root.anchor
+        path = Path(os.path.relpath(pack.root, root)) if same_drive else pack.root
+        self.settings.packs[pack.name] = path.as_posix()
+        vars(self).pop("packs", None)
+        lessons_with(self.packs)  # it refuses two lessons of one name
+        self.save()
 
     def lesson(self, name: str) -> Lesson:
-        lesson = find_lesson(name)
+        lesson = find_lesson(name, lessons_called(name, self.lessons) or self.known_lessons)
         if lesson not in self.lessons:
+            pack = f" --pack {lesson.pack.root}" * (not lesson.pack.is_built_in)
             raise InputError(
                 f"{lesson.name} is not in this course. "
-                f"Add it with `autograder course new {self.root} --lessons {lesson.name[:2]}`."
+                f"Add it with `autograder course new {self.root} --lessons {lesson.name}{pack}`."
             )
         return lesson
 

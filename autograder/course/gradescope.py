@@ -4,20 +4,40 @@ import io
 import json
 import sys
 import zipfile
+from dataclasses import asdict
 from importlib.metadata import requires
 from pathlib import Path
 
 from autograder.course.source import Source
-from judgelab.files import bundled
+from autograder.installation import grading_files
+from autograder.packs import files_within
+from judgelab.files import read_text
 from judgelab.pages import render
 
 
-def autograder_zip(source: Source, seed: str) -> bytes:
-    settings = {"lesson": source.lesson.name, "seed": seed, "points": source.tasks}
+def autograder_zip(source: Source, seed: str, release: Path | None = None) -> bytes:
+    """Return the zip for one lesson. `release` is its notebook as the students have it."""
+    lesson, locked = source.lesson, source.locked_cells(release or source.lesson.exercise())
+    own = {name: source.points[name] for name in source.own_tests}
+    settings: dict[str, object] = {
+        "lesson": lesson.name,
+        "seed": seed,
+        "points": source.tasks,
+        "own_points": own,
+    }
+    settings["locked"] = list(map(asdict, locked))
+    files = grading_files()
+    carried = {
+        "pack": {} if lesson.pack.is_built_in else lesson.pack.files(),
+        "supplements": files_within(source.path.parent.resolve(), *source.supplements()),
+    }
+    files |= {
+        f"{top}/{name}": path for top, group in carried.items() for name, path in group.items()
+    }
     needed = [line for line in requires("judgelab") or () if "extra ==" not in line]
+    if (more := lesson.pack.root / "requirements.txt").is_file():
+        needed.append(read_text(more))
     python = "{}.{}".format(*sys.version_info)
-    root = Path(__file__).parents[2]
-    folders = {"autograder": root / "autograder", "judgelab": root / "judgelab"}
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
         for name in ("setup.sh", "run_autograder"):
@@ -26,12 +46,6 @@ def autograder_zip(source: Source, seed: str) -> bytes:
             archive.writestr(script, render(f"gradescope_{name}.txt", "autograder", python=python))
         archive.writestr("lesson.json", json.dumps(settings))
         archive.writestr("requirements.txt", "\n".join(needed) + "\n")
-        for name, folder in folders.items():
-            for path in sorted(folder.rglob("*.py")):
-                if "bundled" not in path.relative_to(folder).parts:
-                    archive.write(path, Path(name, path.relative_to(folder)))
-        for name, pattern in (("data", "*"), ("exercises", "*.ipynb")):
-            for path in sorted(bundled(name).rglob(pattern)):
-                if path.is_file():
-                    archive.write(path, Path(name, path.relative_to(bundled(name))))
+        for name, path in files.items():
+            archive.write(path, name)
     return data.getvalue()

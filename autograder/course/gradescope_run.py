@@ -2,65 +2,111 @@
 
 import json
 import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from autograder.engine import feedback
+from autograder.course.cell_marks import by_cell, test_id
 from autograder.isolation.runner import WorkerLimits, grade
-from autograder.lessons import Lesson, find_lesson
-from autograder.submissions.submission import SAVE_AGAIN, Submission, may_hold_code, read_submission
+from autograder.lessons import BUILT_IN, Lesson, find_lesson, lessons_with
+from autograder.packs import load_pack
+from autograder.submissions.locked import LockedCell
+from autograder.submissions.submission import (
+    SAVE_AGAIN,
+    Cell,
+    Submission,
+    code_of,
+    may_hold_code,
+    read_cells,
+    recognise,
+    submission_of,
+)
 from judgelab.errors import InputError
 from judgelab.files import write_whole
 
 LIMITS = WorkerLimits(memory_mb=300)  # Gradescope's containers are small
 
 
-def results(handed_in: Path, lesson: Lesson, points: dict[str, float], seed: str) -> dict[str, Any]:
-    """Of several files for the lesson, such as a notebook and its twin, the best counts."""
-    submissions, faults = _read(handed_in, lesson)
+def results(
+    handed_in: Path,
+    lesson: Lesson,
+    points: dict[str, float],
+    seed: str,
+    own_points: Mapping[str, float] | None = None,
+    locked: Sequence[LockedCell] = (),
+    supplements: Sequence[str] = (),
+) -> dict[str, Any]:
+    """Return Gradescope's results for the best of the files that answer the lesson.
+
+    `points` is by task, and `own_points` by the id of each of the instructor's own test cells.
+    """
+    files, faults = _read(handed_in, lesson)
+    submissions = [submission_of(lesson, cells, locked, supplements) for cells in files]
     if not submissions:
         said = faults or [f"There is no notebook or script of {lesson.name}."]
         return {"score": 0, "output": "\n".join(["NOT GRADED. Please hand it in again.", *said])}
-    graded = [_tests(submission, points, seed) for submission in submissions]
+    graded = [_tests(submission, points, own_points or {}, seed) for submission in submissions]
     scores = [round(sum(test["score"] for test in tests), 2) for tests in graded]
     return {"score": max(scores), "tests": graded[scores.index(max(scores))]}
 
 
-def _tests(submission: Submission, points: dict[str, float], seed: str) -> list[dict[str, Any]]:
+def _tests(
+    submission: Submission, points: Mapping[str, float], own_points: Mapping[str, float], seed: str
+) -> list[dict[str, Any]]:
+    marks = grade(submission, LIMITS, seed)
+    tested = by_cell([result for result in marks.results if result.name in points], marks.cells)
+    names = {test_id(task): task for task in points}
+    worth = {cell: points[task] for cell, task in names.items()} | dict(own_points)
     return [
         {
-            "name": result.name,
-            "score": result.points(points[result.name]),
-            "max_score": points[result.name],
-            "output": feedback.as_text(result, points[result.name]),
+            "name": names.get(cell, cell),
+            "score": tested[cell].points(out_of),
+            "max_score": out_of,
+            "output": tested[cell].as_text(out_of),
             "visibility": "visible",
         }
-        for result in grade(submission, LIMITS, seed).results
-        if result.name in points
+        for cell, out_of in worth.items()
     ]
 
 
-def _read(folder: Path, lesson: Lesson) -> tuple[list[Submission], list[str]]:
-    submissions, faults = [], []
+def _read(folder: Path, lesson: Lesson) -> tuple[list[list[Cell]], list[str]]:
+    """Return the cells of each file that answers the lesson, and why the others do not count."""
+    files, faults = [], []
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder).as_posix()
-        if not may_hold_code(name) or any(part[0] == "." for part in name.split("/")):
+        parts = name.split("/")
+        if (
+            not may_hold_code(name)
+            or lesson.pack.package in parts
+            or any(p[0] == "." for p in parts)
+        ):
             continue
         try:
-            submission = read_submission(path, SAVE_AGAIN)
+            cells = read_cells(path, SAVE_AGAIN)
         except InputError as error:
             faults.append(str(error).replace(str(path), name))
             continue
-        if submission.lesson == lesson:
-            submissions.append(submission)
+        answered = recognise(path.name, code_of(cells), lessons_with([lesson.pack]))
+        if answered == lesson:
+            files.append(cells)
+        elif answered:
+            faults.append(f"{name} answers {answered.name}, not {lesson.name}.")
         else:
-            faults.append(f"{name} answers {submission.lesson.name}, not {lesson.name}.")
-    return submissions, faults
+            faults.append(f"{name} holds no task of any lesson. Give one of the exercise files.")
+    return files, faults
 
 
 if __name__ == "__main__":
     root = Path(sys.argv[1])
     settings = json.loads((root / "source" / "lesson.json").read_bytes())
-    lesson = find_lesson(settings["lesson"])
-    outcome = results(root / "submission", lesson, settings["points"], settings["seed"])
+    pack = load_pack(carried) if (carried := root / "source" / "pack").is_dir() else BUILT_IN
+    outcome = results(
+        root / "submission",
+        find_lesson(settings["lesson"], pack.lessons),
+        settings["points"],
+        settings["seed"],
+        settings["own_points"],
+        [LockedCell(**fields) for fields in settings["locked"]],
+        [str(path) for path in root.resolve().glob("source/supplements/*")],
+    )
     write_whole(root / "results" / "results.json", json.dumps(outcome, indent=1))

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.course.source import test_id
+from autograder.course.cell_marks import Tested, by_cell
 from autograder.course.written import OurText
-from autograder.engine import feedback
-from autograder.engine.marks import TaskResult
+from autograder.engine.marks import CellResult, TaskResult
+from autograder.submissions.locked import marking
 from autograder.submissions.submission import Cell, defines, tidy
 
 
@@ -17,13 +17,6 @@ from autograder.submissions.submission import Cell, defines, tidy
 class Marked:
     text: str
     unanswered: list[str]  # the written questions for which there is no text anywhere
-
-
-def _marking(cell: Cell) -> dict[str, Any]:
-    """A student's cell may hold anything as its metadata."""
-    metadata = cell.get("metadata")
-    marking = metadata.get("nbgrader") if isinstance(metadata, dict) else None
-    return marking if isinstance(marking, dict) else {}
 
 
 def _plain(cell: Cell) -> Cell:
@@ -39,31 +32,31 @@ class Template:
         """`also_ours` is other text that students were given, such as the lesson's script."""
         self._release = release
         self._cells = [cell | {"source": "".join(cell["source"])} for cell in release["cells"]]
-        self._ids = [_marking(cell).get("grade_id") for cell in self._cells]
-        self._answers = [
-            at for at, cell in enumerate(self._cells) if _marking(cell).get("solution")
-        ]
+        self._ids = [marking(cell).get("grade_id") for cell in self._cells]
+        self._answers = [at for at, cell in enumerate(self._cells) if marking(cell).get("solution")]
         self._fixed = {
             tidy(cell["source"]): at
             for at, cell in enumerate(self._cells)
             if at not in self._answers
         }
         self._ours = OurText([*(cell["source"] for cell in self._cells), *also_ours])
-        self._written = [at for at in self._answers if _marking(self._cells[at]).get("grade")]
+        self._written = [at for at in self._answers if marking(self._cells[at]).get("grade")]
         names = "|".join(re.escape(name) for name in self._ids if name)
         self._clashing = re.compile(
             rf"^( *#+ +[`*]*({names})([- ]comment|_extra_credit)?[`*]*)[ #]*$", re.MULTILINE
         )
 
-    def fill(self, cells: Sequence[Cell], results: Sequence[TaskResult]) -> Marked:
+    def fill(
+        self, cells: Sequence[Cell], results: Sequence[TaskResult], own: Sequence[CellResult] = ()
+    ) -> Marked:
         slots = [[dict(cell)] for cell in self._cells]
         filled: set[int] = set()
         at = 0  # where in the release the student's file has got to
         for cell in cells:
             text = tidy(cell["source"])
-            marking = _marking(cell)
+            marked = marking(cell)
             if text in self._fixed or (
-                marking.get("locked") and marking.get("grade_id") in self._ids
+                marked.get("locked") and marked.get("grade_id") in self._ids
             ):
                 at = self._fixed.get(text, at)
             elif (answer := self._answer_slot(cell, at, filled)) is not None:
@@ -72,10 +65,10 @@ class Template:
                 slots[at][0]["source"] = cell["source"]
             elif text and (cell["cell_type"] == "code" or not self._ours.holds(text)):
                 slots[at].append(_plain(cell))
-        for result in results:
-            if test_id(result.name) in self._ids:
-                test = slots[self._ids.index(test_id(result.name))][0]
-                test["outputs"] = [_output(result, _marking(test)["points"])]
+        for name, tested in by_cell(results, own).items():
+            if name in self._ids:
+                test = slots[self._ids.index(name)][0]
+                test["outputs"] = [_output(tested, marking(test)["points"])]
 
         unanswered = self._place_written(cells, slots, filled)
 
@@ -114,16 +107,16 @@ class Template:
         free = [slot for slot in self._answers if slot not in filled]
         for slot in free:
             name = str(self._ids[slot])
-            if _marking(cell).get("grade_id") == name or defines(cell["source"], name):
+            if marking(cell).get("grade_id") == name or defines(cell["source"], name):
                 return slot
         # With no metadata, a written answer is known by standing just below its question.
         below = at + 1
-        return below if below in free and _marking(self._cells[below]).get("grade") else None
+        return below if below in free and marking(self._cells[below]).get("grade") else None
 
 
-def _output(result: TaskResult, out_of: float) -> Cell:
+def _output(result: Tested, out_of: float) -> Cell:
     data = {
         "text/plain": repr(result.points(out_of)),
-        "text/html": feedback.as_html(result, out_of),
+        "text/html": result.as_html(out_of),
     }
     return {"output_type": "execute_result", "execution_count": None, "data": data, "metadata": {}}

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from markupsafe import Markup
 
+from autograder.course.cell_marks import by_cell
 from autograder.course.deadlines import ChosenAttempt
 from autograder.course.folder import Course
 from autograder.course.gradebook import Book, BookEntry
@@ -15,7 +16,6 @@ from autograder.course.release import release
 from autograder.course.running import Results, StoredResult
 from autograder.course.source import test_id, title
 from autograder.course.submitted import choices, exchange_notes
-from autograder.engine import feedback
 from autograder.lessons import Lesson
 from judgelab.files import write_whole
 from judgelab.pages import render
@@ -89,7 +89,7 @@ class Assignment:
         return marks
 
     def _score(self, mark: Mark, result: StoredResult, entry: BookEntry) -> None:
-        checked = {test_id(task.name): task for task in result.tasks}
+        checked = by_cell(result.tasks, result.cells)
         for cell, out_of in self._points.items():
             score, name = entry.scores[cell], self._tasks.get(cell, cell)
             unanswered = 0.0 if cell in result.unanswered else None
@@ -108,7 +108,9 @@ class Assignment:
         mark.penalty = mark.choice.penalty(policy, mark.points, mark.max_points)
         entry.time, entry.extension = mark.choice.attempt.time, mark.choice.extension
         entry.penalty = mark.penalty or None
-        failed = [f"{task.name}: {task.message}" for task in result.tasks if task.share < 1]
+        failed = [
+            why for cell, one in checked.items() if (why := one.shortfall(self._points[cell]))
+        ]
         mark.summary = "; ".join(failed) + "." if failed else "Every check passes."
         if mark.choice.late:
             mark.notes.append(
@@ -116,14 +118,14 @@ class Assignment:
             )
 
     def _write_page(self, mark: Mark, result: StoredResult, entry: BookEntry) -> None:
-        checked = {test_id(task.name): task for task in result.tasks}
+        checked = by_cell(result.tasks, result.cells)
         items = [
             {
                 "name": self._tasks.get(cell) or title(cell),
                 "question": self.source.question(cell) if cell not in checked else "",
                 "out_of": out_of,
                 "score": entry.scores[cell],
-                "checks": cell in checked and Markup(feedback.as_html(checked[cell], out_of)),
+                "checks": cell in checked and Markup(checked[cell].as_html(out_of)),
                 "comment": entry.comments.get(self._tasks.get(cell, cell), ""),
             }
             for cell, out_of in ({} if result.refusal else self._points).items()

@@ -10,7 +10,8 @@ from nbgrader.utils import parse_utc
 
 from autograder.course.downloads import Download, File
 from autograder.course.senders import Sender, sender_of
-from autograder.lessons import Lesson
+from autograder.lessons import LESSONS, Lesson, lessons_with
+from autograder.packs import MANIFEST, package_of
 from autograder.submissions.submission import code_of, may_hold_code, parse_cells, recognise
 from judgelab.errors import InputError
 from judgelab.files import MAX_FILE_MB
@@ -43,7 +44,8 @@ class Placement:
 
 def place(download: Download, lessons: Sequence[Lesson]) -> Placement:
     placement, unknown = Placement(), []
-    for found in examine(download, download.files(), placement):
+    known = lessons_with(lesson.pack for lesson in lessons)
+    for found in examine(download, download.files(), placement, lessons=known):
         if found.lesson is None:
             unknown.append(found)
         elif found.lesson in lessons:
@@ -71,11 +73,12 @@ def examine(
     files: Sequence[File],
     placement: Placement,
     is_known: Callable[[Found], bool] = lambda _: False,
+    lessons: Sequence[Lesson] = LESSONS,
 ) -> list[Found]:
     """Read every file that may hold code. The others go to `placement.unplaced`."""
     notes = {file.parts: file for file in files if file.parts[-1] in (TIMESTAMP, SECRET)}
     everything = []
-    for file in (file for file in files if file.parts not in notes):
+    for file in (file for file in _less_handouts(files) if file.parts not in notes):
         sender = sender_of(file.parts)
         if sender is None or len(sender.name.encode()) > _NAME_BYTES:
             why = "it has no Canvas or Moodle name, and is in no student's folder"
@@ -83,14 +86,25 @@ def examine(
             placement.unplaced.append((file.path, "it is a text or a link" if is_text else why))
             continue
         try:
-            members = download.inside(file) if file.path.lower().endswith(".zip") else None
+            members = (
+                _less_handouts(download.inside(file))
+                if file.path.lower().endswith(".zip")
+                else None
+            )
             everything += [_found(sender, member, notes) for member in _code(members, placement)]
         except InputError as error:  # one student's bad zip must not hold up the class
             placement.unplaced.append((file.path, str(error).removeprefix(file.path).strip(": ")))
             continue
         if members is None:
             everything += [_found(sender, one, notes) for one in _code([file], placement)]
-    return [_read(found) for found in everything if not is_known(found)]
+    return [_read(found, lessons) for found in everything if not is_known(found)]
+
+
+def _less_handouts(files: Sequence[File]) -> list[File]:
+    """Leave out a pack's folder that came back with the notebook: it holds a blank copy."""
+    manifests = (file.parts for file in files if file.parts[-1] == MANIFEST and len(file.parts) > 1)
+    folders = {parts[:-1] for parts in manifests if parts[-2].endswith(package_of(""))}
+    return [f for f in files if not any(f.parts[:n] in folders for n in range(len(f.parts)))]
 
 
 def _code(files: list[File] | None, placement: Placement) -> list[File]:
@@ -125,13 +139,13 @@ def _timestamp(file: File) -> datetime:
         ) from None
 
 
-def _read(found: Found) -> Found:
+def _read(found: Found, lessons: Sequence[Lesson]) -> Found:
     data = b"" if found.fault else found.file.read()
     try:
         code = code_of(parse_cells(found.name, data))
         found.readable = True
     except InputError:
         code = data.decode(errors="replace").replace('\\n"', "\n")
-    found.lesson = recognise(found.name, code)
+    found.lesson = recognise(found.name, code, lessons)
     found.blanks = code.count("raise NotImplementedError")
     return found

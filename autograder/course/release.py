@@ -1,35 +1,113 @@
 """Keep release/ and the gradebook in step with source/, through nbgrader's own converter."""
 
 import hashlib
+import io
+import json
 import logging
+import zipfile
+from pathlib import Path
 
 from nbgrader.converters import GenerateAssignment
 from nbgrader.converters.base import NbGraderException
 
+from autograder.authoring.handout import write_handout
+from autograder.course.edits import outdated_tasks, require_followed, require_one_notebook
 from autograder.course.folder import Course
 from autograder.course.gradebook import Book
 from autograder.course.source import Source
 from autograder.lessons import Lesson
+from autograder.packs import files_within
+from autograder.submissions.locked import marking
+from autograder.submissions.submission import read_cells
 from judgelab.display import warn
 from judgelab.errors import InputError
+from judgelab.files import write_whole
 
 
 def release(course: Course, book: Book, lesson: Lesson, edited: Source | None = None) -> Source:
-    """Make the lesson's release again if its source changed, and return that source."""
+    """Make the lesson's release again if its source or its pack changed, and return that source."""
+    if not edited:
+        _follow_pack(course, lesson)
     source = edited or Source(course.source(lesson), lesson)
     notes = source.reconcile_points()
-    book.reshape(lesson, source)  # first, because it refuses a change that would lose marks
+    policy = course.policy(lesson)
+    require_one_notebook(source)
+    if edited or notes or policy.released != _digest(source):
+        require_followed(course, source)
+    book.reshape(lesson, source)  # before saving, because it refuses a change that would lose marks
     if edited or notes:
         source.save()
-    for note in notes:
+    for note in [*notes, *(() if edited else outdated_tasks(source))]:
         warn(note)
-    digest = hashlib.sha256(source.path.read_bytes()).hexdigest()
-    policy = course.policy(lesson)
-    if policy.released != digest or not course.release(lesson).is_file() or not book.has(lesson):
+    is_there = course.release(lesson).is_file() and book.has(lesson)
+    if policy.released != (digest := _digest(source)) or not is_there:
         _generate(book, lesson)
+        _bundle(course, lesson)
         policy.released = digest
         course.save()
     return source
+
+
+def copy_source(course: Course, lesson: Lesson) -> None:
+    """Start the lesson's source notebook afresh, from its solution."""
+    write_whole(course.source(lesson), lesson.solution().read_bytes())
+    course.policy(lesson).copied = _text_hash(lesson.solution())
+    course.save()
+
+
+def to_hand_out(course: Course, lesson: Lesson) -> Path:
+    """Return the file to post: the notebook, or a zip if other files go with it."""
+    return archive if (archive := _archive(course, lesson)).exists() else course.release(lesson)
+
+
+def _archive(course: Course, lesson: Lesson) -> Path:
+    return course.root / "release" / f"{lesson.name}.zip"
+
+
+def _text_hash(notebook: Path) -> str:
+    cells = [(cell["source"], marking(cell).get("points")) for cell in read_cells(notebook)]
+    return hashlib.sha256(json.dumps(cells).encode()).hexdigest()
+
+
+def _follow_pack(course: Course, lesson: Lesson) -> None:
+    """Take a pack's new text, unless that would undo the instructor's edits to the source."""
+    policy = course.policy(lesson)
+    if lesson.pack.is_built_in:
+        return
+    lesson.pack.require_built()
+    if policy.copied == (built := _text_hash(lesson.solution())):
+        return
+    if policy.copied == _text_hash(course.source(lesson)):
+        copy_source(course, lesson)
+        warn(f"{lesson.name} has changed in its pack, and is released again. Hand it out again.")
+    else:
+        warn(
+            f"The text of {lesson.name} has changed in its pack. {course.source(lesson)} has your "
+            "own edits, so it keeps the old text. To take the new, delete it and run "
+            f"`autograder course new {course.root} --pack {lesson.pack.root} "
+            f"--lessons {lesson.name}`."
+        )
+        policy.copied = built
+        course.save()
+
+
+def _digest(source: Source) -> str:
+    """Return a hash of all that the release is made from."""
+    return hashlib.sha256(source.path.read_bytes() + source.surroundings().encode()).hexdigest()
+
+
+def _bundle(course: Course, lesson: Lesson) -> None:
+    """Add a pack's hand-out to the release, and zip a release that is more than its notebook."""
+    folder = course.release(lesson).parent
+    if not lesson.pack.is_built_in:
+        write_handout(folder / lesson.pack.package, lesson.pack, [lesson])
+    _archive(course, lesson).unlink(missing_ok=True)
+    if len(files := files_within(folder, folder)) > 1:
+        data = io.BytesIO()
+        with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, path in files.items():
+                archive.write(path, name)
+        write_whole(_archive(course, lesson), data.getvalue())
 
 
 def _generate(book: Book, lesson: Lesson) -> None:

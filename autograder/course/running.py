@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -11,11 +12,13 @@ from autograder.course.folder import Course
 from autograder.course.ledger import Attempt
 from autograder.course.marked_notebook import Template
 from autograder.course.source import Source
-from autograder.engine.marks import TaskResult
+from autograder.engine.marks import CellResult, TaskResult
+from autograder.installation import grading_files
 from autograder.isolation.pool import Pool, Ungradable
+from autograder.packs import hash_of
 from autograder.submissions.submission import code_of, parse_cells, recognise, submission_of
 from judgelab.errors import InputError
-from judgelab.files import bundled, write_whole
+from judgelab.files import write_whole
 from judgelab.progress_bar import progress_bar
 from judgelab.stored import Stored
 
@@ -30,25 +33,13 @@ class StoredResult(Stored):
     worth_retrying: bool = False
     tasks: list[TaskResult] = []
     unanswered: list[str] = []
+    cells: list[CellResult] = []  # an instructor's own tests
 
 
 @cache
 def checks_fingerprint() -> str:
-    """Of all the code and data, because a check may reach any part of the library."""
-    root = Path(__file__).parents[2]
-    kinds = {
-        root / "autograder": ["*.py"],
-        root / "judgelab": ["*.py", "*.vy"],
-        bundled("data"): ["*.jsonl", "*.csv", "*.yaml"],
-        bundled("exercises"): ["*.ipynb"],
-    }
-    files = [
-        path
-        for folder, patterns in kinds.items()
-        for pattern in patterns
-        for path in sorted(folder.rglob(pattern))
-    ]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+    """Return a hash of all our code and data, because a check may reach any part of them."""
+    return hash_of(grading_files())
 
 
 class Results:
@@ -57,12 +48,15 @@ class Results:
     def __init__(self, course: Course, source: Source) -> None:
         self._course, self._lesson = course, source.lesson
         self._graded = tuple(task for task in source.lesson.tasks if task.name in source.tasks)
-        self._rules = json.dumps([course.settings.seed, source.points, checks_fingerprint()])
+        self._locked = source.locked_cells(course.release(source.lesson))
+        self.supplements = source.supplements()
+        edits = [list(map(asdict, self._locked)), list(source.tasks), source.surroundings()]
+        self._rules = json.dumps([course.settings.seed, source.points, checks_fingerprint(), edits])
         twin = source.lesson.exercise(".py").read_text(encoding="utf-8")
         self._template = Template(json.loads(course.release(source.lesson).read_bytes()), [twin])
 
     def current(self, attempt: Attempt) -> StoredResult | None:
-        """The result, unless the hand-in, the points or the checks have changed since."""
+        """Return the result, unless the hand-in, the points or the checks have changed since."""
         result = self._stored(attempt)
         whole = result and (result.refusal or self._shown(attempt).exists())
         return result if result and whole and result.key == self._key(attempt) else None
@@ -89,15 +83,18 @@ class Results:
             cells = parse_cells(attempt.name, attempt.path(self._course).read_bytes())
         except InputError as error:
             raise _Refused(error) from None
-        if recognise("", code_of(cells)) is None:
+        known = self._course.known_lessons
+        if recognise("", code_of(cells), known) is None:
             raise _Refused(f"{attempt.name} holds no task of any lesson.")
-        if (other := recognise(attempt.name, code_of(cells))) and other != self._lesson:
+        if (other := recognise(attempt.name, code_of(cells), known)) and other != self._lesson:
             raise _Refused(f"{attempt.name} answers {other.name}, not {self._lesson.name}.")
         # A dropped task is still run, because it is a prerequisite of those after it.
-        everything = pool.grade(submission_of(self._lesson, cells))
+        beside = list(map(str, self.supplements))
+        marks = pool.marks(submission_of(self._lesson, cells, self._locked, beside))
         graded = {task.name for task in self._graded}
-        result.tasks = [task for task in everything if task.name in graded]
-        marked = self._template.fill(cells, result.tasks)
+        result.tasks = [task for task in marks.results if task.name in graded]
+        result.cells = marks.cells
+        marked = self._template.fill(cells, result.tasks, result.cells)
         result.unanswered = marked.unanswered
         write_whole(self._shown(attempt), marked.text)
 
@@ -123,14 +120,16 @@ class _Refused(Exception):
 
 
 def run_stale(course: Course, work: Sequence[tuple[Results, Attempt]], jobs: int) -> int:
-    """Return how many hand-ins were graded."""
+    """Grade each hand-in that has no current result, and return how many there were."""
     stale = [
         (results, attempt)
         for results, attempt in work
         if (result := results.current(attempt)) is None or result.worth_retrying
     ]
     if stale:
-        with Pool(course.root, course.settings.seed, jobs) as pool:
+        shown = [path for pack in course.packs for path in pack.parts()]
+        shown += {path for results, _ in stale for path in results.supplements}
+        with Pool(course.root, course.settings.seed, jobs, shown) as pool:
             done = pool.map(lambda job: job[0].make(job[1], pool), stale)
             for _ in progress_bar(len(stale), "hand-ins", iterable=done, desc="Grading"):
                 pass

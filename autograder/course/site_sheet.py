@@ -79,7 +79,7 @@ class SiteSheet:
             targets = self._canvas_columns(list(marks))
         said = [
             f"\n{name}: its marks are not in the sheet, because no column's title names it. "
-            f"To fill one, export again with --lesson {name[:2]} --column TITLE."
+            f"To fill one, export again with --lesson {name} --column TITLE."
             for name, own in marks.items()
             if own and name not in targets and self.site == "canvas"
         ]

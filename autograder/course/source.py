@@ -9,26 +9,32 @@ from nbformat.v4 import new_markdown_cell
 from nbgrader import utils
 from nbgrader.nbgraderformat import MetadataValidator
 
+from autograder.course import check_cells
+from autograder.course.cell_marks import test_id as test_id
 from autograder.lessons import Lesson
+from autograder.packs import files_within, hash_of
+from autograder.submissions.locked import LockedCell
 from autograder.submissions.submission import METADATA_KEY
 from judgelab.errors import InputError
 from judgelab.files import read_text, write_whole
 
 ANSWER_HERE = "YOUR ANSWER HERE"
-_CLOSING = re.compile(r"^## (What to remember|Interview questions|Sources)\b", re.MULTILINE)
+_SECTION = re.compile(r"^## ", re.MULTILINE)
+# The line below a heading, such as *Easy, about 3 minutes, 2 points*, up to its last item.
+_WORTH = re.compile(r"\A(###.*\n\n\*.*, )[^,\n]*\*$", re.MULTILINE)
 
 
 def grade_id(cell: NotebookNode) -> str:
     return str(cell.metadata.get("nbgrader", {}).get("grade_id", ""))
 
 
-def test_id(task: str) -> str:
-    return f"check_{task}"
-
-
 def title(name: str) -> str:
-    """What a student reads. A heading of the name itself would take its score box's HTML id."""
+    """Return a question's heading. The name itself would take its score box's HTML id."""
     return re.sub(r"^question_(\d+)$", r"Written question \1", name)
+
+
+def _is_test(cell: NotebookNode) -> bool:
+    return bool(utils.is_grade(cell) and not utils.is_solution(cell))
 
 
 class Source:
@@ -41,14 +47,14 @@ class Source:
         except Exception as error:  # nbformat passes on the errors of its JSON and schema readers
             cause = str(error).splitlines()[0][:200]
             raise InputError(f"{path} is not nbgrader source ({cause}). Mend it.") from None
-        self._tests = {test_id(task.name): task.name for task in lesson.tasks}
-        for cell in self.notebook.cells:
-            is_test = utils.is_grade(cell) and not utils.is_solution(cell)
-            if is_test and grade_id(cell) not in self._tests:
-                raise InputError(
-                    f"{path}: the test cell {grade_id(cell)!r} is not one of the lesson's checks. "
-                    "Make it a manually graded answer, or move it to an assignment of its own."
-                )
+        cells = {grade_id(cell): cell for cell in self.notebook.cells if _is_test(cell)}
+        # A test cell that no longer calls its check is the instructor's own.
+        self._tests = {
+            name: task.name
+            for task in lesson.tasks
+            if (name := test_id(task.name)) in cells
+            and check_cells.check_line(cells[name].source, task.name)
+        }
 
     @property
     def points(self) -> dict[str, float]:
@@ -61,6 +67,39 @@ class Source:
         """The points of each task that has not been dropped."""
         return {self._tests[name]: n for name, n in self.points.items() if name in self._tests}
 
+    @property
+    def own_tests(self) -> dict[str, str]:
+        """The code of each test cell that holds more than a check, by its id."""
+        return {
+            name: cell.source
+            for cell in filter(_is_test, self.notebook.cells)
+            if (name := grade_id(cell)) not in self._tests
+            or len(check_cells.statements_of(cell.source)) > 1
+            or check_cells.has_typo(cell.source)
+        }
+
+    def locked_cells(self, release: Path) -> list[LockedCell]:
+        """Return the instructor's own tests and read-only code, which students cannot change."""
+        released = {grade_id(cell): cell.source for cell in nbformat.read(release, 4).cells}
+        tests = self.own_tests
+        return [
+            LockedCell(name, cell.source, released.get(name, ""), name in tests)
+            for cell in self.notebook.cells
+            if cell.cell_type == "code" and utils.is_locked(cell) and not utils.is_task(cell)
+            if (name := grade_id(cell)) in tests or not _is_test(cell)
+        ]
+
+    def supplements(self) -> list[Path]:
+        """Return the files and folders that an instructor has put beside the notebook."""
+        paths = sorted(self.path.parent.resolve().glob("[!.]*"))
+        return [path for path in paths if path.suffix != ".ipynb" and path.name != "__pycache__"]
+
+    def surroundings(self) -> str:
+        """Return a hash of the supplements and of the lesson's own pack, or "" with neither."""
+        files = files_within(self.path.parent.resolve(), *self.supplements())
+        pack = {} if self.lesson.pack.is_built_in else self.lesson.pack.files()
+        return "".join(hash_of(group) for group in (files, pack) if group)
+
     def save(self) -> None:
         write_whole(self.path, nbformat.writes(self.notebook) + "\n")
 
@@ -69,22 +108,31 @@ class Source:
         cell = self._marked_cell(name)
         cell.metadata.nbgrader.points = points
         if name in self.tasks:
-            cell.source = f'check("{name}", points={points:g})'
+            cell.source = check_cells.with_check_last(cell.source, name, points)
             cell.metadata.setdefault(METADATA_KEY, {})["points"] = points
         self._reword_heading(name, f"{points:g} point{'s' * (points != 1)}")
 
     def reconcile_points(self) -> list[str]:
-        """A test cell states its points twice. Follow the one that was edited, and say so."""
+        """Make each test cell's two statements of its points agree, and return what was changed."""
         notes = []
         for task in (task for task in self.lesson.tasks if task.name in self.tasks):
             cell, in_toolbar = self._marked_cell(task.name), self.tasks[task.name]
-            stated = re.search(r"points *= *(\d*\.?\d+)", cell.source)
-            in_line = float(stated[1]) if stated else task.points
+            line = check_cells.check_line(cell.source, task.name)
+            assert line
+            in_line = task.points if (stated := check_cells.stated_points(line)) is None else stated
             before = cell.metadata.get(METADATA_KEY, {}).get("points", task.points)
             if not in_toolbar == in_line == before:
                 points = in_line if in_toolbar == before else in_toolbar
                 self.set_points(task.name, points)
                 notes.append(f"{self.path}: {task.name} is now worth {points:g} throughout.")
+            elif line.lineno != check_cells.statements_of(cell.source)[
+                -1
+            ].lineno or cell.source.rstrip().endswith(";"):
+                self.set_points(task.name, in_line)
+                notes.append(
+                    f"{self.path}: the check of {task.name} now ends its cell, "
+                    "because nbgrader takes the last line's value as the mark."
+                )
         return notes
 
     def drop(self, name: str) -> None:
@@ -116,14 +164,15 @@ class Source:
         return name
 
     def question(self, name: str) -> str:
-        """The text of a question that `ask` added."""
+        """Return the text of a question that `ask` added."""
         return "".join(cell.source.split("\n\n", 2)[-1] for cell in self._headings(name))
 
     def _split_off_closing(self) -> int:
-        """Make the closing sections begin a cell, and return its place."""
+        """Make the first section below all the work begin a cell, and return its place."""
         cells = self.notebook.cells
-        for at, cell in enumerate(cells):
-            if cell.cell_type == "markdown" and (closing := _CLOSING.search(cell.source)):
+        work = [at for at, cell in enumerate(cells) if cell.cell_type == "code" or grade_id(cell)]
+        for at, cell in list(enumerate(cells))[max(work, default=0) + 1 :]:
+            if closing := _SECTION.search(cell.source):
                 if not (above := cell.source[: closing.start()].rstrip()):
                     return at
                 cell.source = cell.source[closing.start() :]
@@ -140,9 +189,14 @@ class Source:
         return cell
 
     def _headings(self, name: str) -> list[NotebookNode]:
-        heading = re.compile(rf"### ((Task \d+: )?`{re.escape(name)}`|{re.escape(title(name))}\n)")
-        return [cell for cell in self.notebook.cells if heading.match(cell.source)]
+        """Return the cell that we put above a task's or a question's answer, if it is there."""
+        cells = self.notebook.cells
+        at = next((at for at, cell in enumerate(cells) if grade_id(cell) == name), 0)
+        for cell in reversed(cells[:at]):
+            if _WORTH.match(cell.source) and title(name) in cell.source.partition("\n")[0]:
+                return [cell]
+        return []
 
     def _reword_heading(self, name: str, worth: str) -> None:
         for cell in self._headings(name):
-            cell.source = re.sub(r"[\d.]+ points?\*", f"{worth}*", cell.source, count=1)
+            cell.source = _WORTH.sub(rf"\g<1>{worth}*", cell.source)

@@ -14,7 +14,7 @@ from typing import Any
 import openai
 
 from autograder.engine import fences
-from autograder.engine.marks import NOT_STARTED, CaseResult, TaskResult
+from autograder.engine.marks import NOT_STARTED, CaseResult, Cause, TaskResult
 from autograder.engine.virtual_time import awaiting
 from autograder.lessons import TASKS, prerequisites
 from autograder.tasks import Case, Failure, Function, Probe, Task
@@ -27,17 +27,22 @@ Namespace = dict[str, Any]
 # It maps each task to what the namespace held when its test cell was reached.
 GRADING = "__autograder_is_grading__"
 
-BORROWED = "This uses the library's own answer to the task, so it earns nothing. Write your own."
-CONSTANT = "This returns the same value whatever the input, so it earns nothing yet."
-NO_RETURN = "This always returns None, so it earns nothing yet. Is a `return` missing?"
-OUT_OF_TIME = (
-    f"It was stopped after {fences.SECONDS} seconds. "
-    "Look for a loop that never ends, or for a step that is slow."
-)
-SLEPT = (
-    f"It was stopped after {fences.SECONDS} seconds, while it waited in `sleep`. "
-    "A check calls it many times, and the recorded model needs no pause: remove the wait."
-)
+_STOPPED = f"It was stopped after {fences.SECONDS} seconds"
+# For each cause: what was found, and the advice.
+_VOIDS: dict[Cause, tuple[str, str]] = {
+    "borrowed": (
+        "This uses the library's own answer to the task, so it earns nothing.",
+        "Write your own.",
+    ),
+    "constant": ("This returns the same value whatever the input, so it earns nothing yet.", ""),
+    "no return": ("This always returns None, so it earns nothing yet.", "Is a `return` missing?"),
+    "slow": (f"{_STOPPED}.", "Look for a loop that never ends, or for a step that is slow."),
+    "slept": (
+        f"{_STOPPED}, while it waited in `sleep`.",
+        "A check calls it many times, and the recorded model needs no pause: remove the wait.",
+    ),
+}
+BORROWED, CONSTANT, NO_RETURN, OUT_OF_TIME, SLEPT = (" ".join(v).strip() for v in _VOIDS.values())
 _FIELD_LIMIT = 600
 
 
@@ -59,6 +64,7 @@ def attempts(
     references = {
         other.name: task.reference.__globals__.get(other.name, other.reference)
         for other in (prerequisites(task) if earlier is None else earlier)
+        if other.has_answer
     }
     written = {name: namespace[name] for name in references if name in namespace}
     used: list[Function] = []
@@ -88,7 +94,9 @@ def check_as_written(task: Task, namespace: Namespace, seed: str | None = None) 
     missing = not callable(function)
     if callable(function) and inspect.iscoroutinefunction(task.reference):
         function = awaiting(function)
-    cases = task.cases(Random(f"{seed or default_seed()} {task.name}"))
+    rng = Random(f"{seed or default_seed()} {task.name}")
+    public = task.cases(rng)
+    cases = [*public, *task.private_cases(rng)]
     results: list[CaseResult] = []
     returned: list[str] = []
     for case in cases:
@@ -97,27 +105,30 @@ def check_as_written(task: Task, namespace: Namespace, seed: str | None = None) 
         )
         probe = Probe(task.name, guarded)
         result, error = _run_case(case, probe, namespace, returned)
+        result.private = len(results) >= len(public)
         results.append(result)
         if isinstance(error, NotImplementedError) and len(results) == 1:
             hint = _why_not_started(task.name, namespace, missing)
             result.got = result.diagnosis = ""
-            return TaskResult(name=task.name, cases=[result], void=NOT_STARTED + hint)
+            return TaskResult(name=task.name, cases=[result]).voided("blank", NOT_STARTED + hint)
         if isinstance(error, fences.CalledReference):
-            return TaskResult(name=task.name, void=BORROWED)
+            return _void(task, "borrowed", [])
         if isinstance(error, fences.OutOfTime):
             result.diagnosis = ""
-            why = SLEPT if re.search(r"\bsleep\(", result.got) else OUT_OF_TIME
-            return TaskResult(name=task.name, cases=[result], void=why)
+            return _void(task, "slept" if re.search(r"\bsleep\(", result.got) else "slow", [result])
 
     if len(returned) > 1 and len(set(returned)) == 1 and any(r.passed for r in results):
-        why = NO_RETURN if returned[0] == "None" else CONSTANT
-        return TaskResult(name=task.name, cases=results, void=why)
+        return _void(task, "no return" if returned[0] == "None" else "constant", results)
     if returned and set(returned) == {"None"}:
         results[0].diagnosis = "It always returns None. Is a `return` missing?"
     if not any(r.passed and not case.guard for case, r in zip(cases, results, strict=True)):
         for result in (result for result in results if result.passed):
             result.passed, result.diagnosis = False, "This counts once another case passes."
-    return TaskResult(name=task.name, cases=results)
+    return TaskResult(name=task.name, cases=results, withheld_cases=task.withheld_cases)
+
+
+def _void(task: Task, cause: Cause, cases: list[CaseResult]) -> TaskResult:
+    return TaskResult(name=task.name, cases=cases).voided(cause, *_VOIDS[cause])
 
 
 def _why_not_started(name: str, namespace: Namespace, missing: bool) -> str:
@@ -168,7 +179,7 @@ def _run_case(
             "printed": printed.getvalue().strip(),
             "diagnosis": failure.diagnosis or case.diagnosis,
         }
-        shortened = {name: shorten(text) for name, text in fields.items()}
+        shortened: dict[str, Any] = {name: shorten(text) for name, text in fields.items()}
         return CaseResult(name=case.name, passed=False, **shortened), error
 
 

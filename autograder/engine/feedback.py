@@ -3,7 +3,7 @@
 from html import escape
 from textwrap import indent
 
-from autograder.engine.marks import NOT_STARTED, CaseResult, TaskResult
+from autograder.engine.marks import CaseResult, CellResult, TaskResult
 from judgelab.pages import with_code
 
 GREEN, ORANGE, GREY = "#2e9e5b", "#d9631e", "#8a8f98"
@@ -15,18 +15,22 @@ def _status(result: TaskResult) -> str:
     return f"{len(result.cases) - len(result.failures)} of {len(result.cases)} cases pass"
 
 
-def _rows(case: CaseResult) -> list[tuple[str, str]]:
+def _rows(case: CaseResult, reveal: bool = False) -> list[tuple[str, str]]:
+    if case.private and not reveal:
+        return [("input", "not shown, because this case is private")]
     rows = {"input": case.call, "expected": case.expected, "yours": case.got}
     return [(label, text) for label, text in (rows | {"printed": case.printed}).items() if text]
 
 
-def as_text(result: TaskResult, out_of: float) -> str:
+def as_text(result: TaskResult, out_of: float, reveal: bool = False) -> str:
+    """Return the feedback as plain text. `reveal` shows private cases too, for their author."""
     lines = [f"{result.name}: {result.points(out_of):g} / {out_of:g}, {_status(result)}"]
     if result.failures:
         first, *others = result.failures
         lines.append(f"  {'Example' if result.void else 'Failed'}: {first.name}")
         lines += [
-            f"    {label:<10}{indent(text, ' ' * 14).lstrip()}" for label, text in _rows(first)
+            f"    {label:<10}{indent(text, ' ' * 14).lstrip()}"
+            for label, text in _rows(first, reveal)
         ]
         lines += [f"    {'why':<10}{first.diagnosis}"] if first.diagnosis else []
         lines += [f"  Also failed: {case.name}" for case in others]
@@ -34,12 +38,9 @@ def as_text(result: TaskResult, out_of: float) -> str:
 
 
 def as_html(result: TaskResult, out_of: float) -> str:
-    blank = result.void.startswith(NOT_STARTED)
+    blank = result.cause == "blank"
     colour = GREEN if result.share == 1 else GREY if blank else ORANGE
-    parts = [
-        f"<div><b><code>{escape(result.name)}</code> &nbsp; {result.points(out_of):g} / "
-        f"{out_of:g}</b> &nbsp; {with_code(_status(result))}</div>"
-    ]
+    parts = [_headline(result.name, result.points(out_of), out_of, _status(result))]
     for case in result.cases:
         name = with_code(case.name)
         if case.passed:
@@ -51,12 +52,7 @@ def as_html(result: TaskResult, out_of: float) -> str:
             f'<details{opened}><summary style="cursor:pointer">{mark} {name}</summary>'
             f"{_case_html(case)}</details>"
         )
-    return (
-        # The classes keep MathJax away from dollar amounts.
-        f'<div class="tex2jax_ignore mathjax_ignore" style="border-left:5px solid {colour};'
-        f'background:{colour}14;padding:8px 12px;line-height:1.6;max-width:52em">'
-        f"{''.join(parts)}</div>"
-    )
+    return _box(colour, "".join(parts))
 
 
 def _case_html(case: CaseResult) -> str:
@@ -68,3 +64,30 @@ def _case_html(case: CaseResult) -> str:
     )
     why = f"<div><b>{with_code(case.diagnosis)}</b></div>" if case.diagnosis else ""
     return f'<div style="margin:2px 0 8px 1.4em">{rows}{why}</div>'
+
+
+def cell_as_text(result: CellResult, out_of: float) -> str:
+    """Return the feedback on an instructor's own test cell."""
+    error = f"\n{indent(result.error, '  ')}" * bool(result.error)
+    return f"{result.id}: {result.points(out_of):g} / {out_of:g}{error}"
+
+
+def cell_as_html(result: CellResult, out_of: float) -> str:
+    colour = GREEN if result.points(out_of) == out_of else ORANGE
+    error = f'<pre style="white-space:pre-wrap;background:none">{escape(result.error)}</pre>'
+    return _box(
+        colour, _headline(result.id, result.points(out_of), out_of) + error * bool(result.error)
+    )
+
+
+def _headline(name: str, points: float, out_of: float, status: str = "") -> str:
+    marks = f"<b><code>{escape(name)}</code> &nbsp; {points:g} / {out_of:g}</b>"
+    return f"<div>{marks} &nbsp; {with_code(status)}</div>"
+
+
+def _box(colour: str, html: str) -> str:
+    return (
+        # The classes keep MathJax away from dollar amounts.
+        f'<div class="tex2jax_ignore mathjax_ignore" style="border-left:5px solid {colour};'
+        f'background:{colour}14;padding:8px 12px;line-height:1.6;max-width:52em">{html}</div>'
+    )

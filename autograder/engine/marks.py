@@ -1,8 +1,13 @@
 """What checking a task found, and the points that follow from it."""
 
+from typing import Literal, Self
+
 from pydantic import BaseModel
 
 NOT_STARTED = "not started"
+
+# Why no case of a task counts.
+Cause = Literal["", "blank", "borrowed", "constant", "no return", "slow", "slept", "not run"]
 
 
 class CaseResult(BaseModel):
@@ -13,12 +18,21 @@ class CaseResult(BaseModel):
     got: str = ""
     printed: str = ""
     diagnosis: str = ""
+    private: bool = False
 
 
 class TaskResult(BaseModel):
     name: str
     cases: list[CaseResult] = []
-    void: str = ""  # why no case counts, such as NOT_STARTED
+    void: str = ""  # why no case counts, in words: the finding, and then any advice
+    cause: Cause = ""
+    finding: str = ""
+    withheld_cases: int = 0  # private ones, which a hand-out cannot run
+
+    def voided(self, cause: Cause, finding: str, advice: str = "") -> Self:
+        """Return a copy that earns nothing. `advice` is for whoever is to mend the code."""
+        void = f"{finding} {advice}".strip()
+        return self.model_copy(update={"void": void, "cause": cause, "finding": finding})
 
     @property
     def failures(self) -> list[CaseResult]:
@@ -37,9 +51,24 @@ class TaskResult(BaseModel):
     @property
     def message(self) -> str:
         if self.void or not self.failures:
-            return self.void or f"all {len(self.cases)} cases pass"
+            more = f"; grading also runs {self.withheld_cases} private" * bool(self.withheld_cases)
+            return self.void or f"all {len(self.cases)} cases pass{more}"
         first = self.failures[0]
         return f"{first.diagnosis} {first.call}: expected {first.expected}, got {first.got}"
+
+
+class CellResult(BaseModel):
+    """What an instructor's own test cell did."""
+
+    id: str
+    error: str = ""
+    value: float | None = None  # of its last line, where that is a number
+
+    def points(self, out_of: float) -> float:
+        """Return nbgrader's mark: none after an error, else the cell's value, else all."""
+        if self.error:
+            return 0.0
+        return out_of if self.value is None or self.value < 0 else min(self.value, out_of)
 
 
 def better(kept: TaskResult | None, new: TaskResult) -> TaskResult:

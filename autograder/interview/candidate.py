@@ -26,8 +26,7 @@ def starting_code(round_: Round, task: Task) -> str:
             lambda found: found[0] if found[0] in task.source else found[1],
             task.source_with(fault),
         )
-    head, quotes, _ = task.source.rpartition('"""\n')
-    return f"{head}{quotes}    raise NotImplementedError()\n"
+    return f"{task.head}    raise NotImplementedError()\n"
 
 
 def script(round_: Round) -> str:

@@ -1,6 +1,7 @@
 """Concrete inputs and results for a task, taken from its own cases."""
 
 import inspect
+from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 from typing import Any
@@ -9,6 +10,7 @@ from autograder.engine.checking import check_as_written, reference_namespace
 from autograder.engine.marks import CaseResult
 from autograder.engine.virtual_time import awaiting
 from autograder.tasks import Case, Function, Mistake, Probe, Task
+from judgelab.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,10 @@ def examples(task: Task) -> list[Example]:
 
 
 def symptom(task: Task, mistake: Mistake) -> CaseResult:
-    """The first case that shows the mistake."""
-    namespace = reference_namespace(task, task.source_with(mistake))
-    return check_as_written(task, namespace, "0").failures[0]
+    """Return the first case that shows the mistake."""
+    with suppress(ValueError, IndexError):
+        namespace = reference_namespace(task, task.source_with(mistake))
+        return check_as_written(task, namespace, "0").failures[0]
+    raise InputError(
+        f"No case of {task.name} shows its mistake {mistake.name!r}. Run `autograder pack verify`."
+    )

@@ -1,14 +1,15 @@
 """The interviewer's guide: timings, hints, what good looks like, and questions to ask."""
 
+import ast
 import difflib
 import re
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from random import Random
 from typing import Any
 
 from markupsafe import Markup
 
-from autograder.interview.candidate import script, starting_code
+from autograder.interview.candidate import starting_code
 from autograder.interview.examples import examples, symptom
 from autograder.interview.rounds import RUBRIC, WRITE_UP_MINUTES, Round
 from autograder.interview.wording import advice, brief, can_be_typed
@@ -20,9 +21,8 @@ from judgelab.models.settings import DEFAULT
 from judgelab.pages import render, with_code
 from judgelab.pipeline.experiment import run_all, summarise
 
+# A question that only makes sense after its lesson is marked <details class="lesson-only">.
 _QUESTION = re.compile(r"<details><summary>(.*?)</summary>(.*?)</details>", re.DOTALL)
-_PROPER_NAME = re.compile(r"\b[A-Z]\w*[A-Z]\w*")  # such as GSM8K and McNemar
-_COMMON_NAMES = "llm llms api apis ai json http ci"
 
 
 def guide(round_: Round) -> str:
@@ -51,7 +51,8 @@ def guide(round_: Round) -> str:
 
 
 def _task(round_: Round, task: Task) -> dict[str, Any]:
-    head, _, body = task.source.rpartition('"""\n')
+    docstring = ast.parse(task.source).body[0].body[0]  # type: ignore[attr-defined]
+    signature = "".join(task.source.splitlines(keepends=True)[: docstring.lineno - 1])
     staged = hints(task)
     fix, shown = [], None
     if fault := round_.fault(task):
@@ -68,7 +69,7 @@ def _task(round_: Round, task: Task) -> dict[str, Any]:
     return {
         "name": task.name,
         "minutes": round_.minutes_for(task),
-        "reference": head.split('    """')[0] + body,
+        "reference": signature + task.body,
         "hints": list(map(_with_code, staged)),
         "examples": [] if fault else examples(task),
         "slips": {m.name: symptom(task, m) for m in task.mistakes if round_.style == "build"},
@@ -83,21 +84,18 @@ def _code_lines(source: str) -> list[str]:
 
 
 def _follow_ups(round_: Round) -> list[tuple[Markup, Markup]]:
-    """One question of each lesson that the round draws on, and more while there is time."""
+    """Return one question of each lesson that the round draws on, and more while there is time."""
     drawn_on = (
         LESSONS[:4] if round_.style == "open" else dict.fromkeys(map(lesson_of, round_.tasks))
     )
     rng = Random(round_.seed)
-    seen = set(re.findall(r"[a-z0-9]+", f"{script(round_)} {_COMMON_NAMES}".lower()))
     by_lesson = []
     for lesson in drawn_on:
-        text = "\n".join(cell["source"] for cell in released_cells(lesson.exercise()))
-        pairs = [
-            (question, answer)
-            for question, answer in _QUESTION.findall(text.partition("## Interview questions")[2])
-            # The candidate has not had the lesson, and cannot be asked about what only it names.
-            if all(name.lower() in seen for name in _PROPER_NAME.findall(question))
-        ]
+        cells = reversed(released_cells(lesson.exercise()))
+        closing = takewhile(
+            lambda cell: cell["cell_type"] == "markdown" and not cell["metadata"], cells
+        )
+        pairs = _QUESTION.findall("\n".join(reversed([cell["source"] for cell in closing])))
         by_lesson.append(rng.sample(pairs, len(pairs)))
     questions = [pair for row in zip_longest(*by_lesson) for pair in row if pair]
     return [

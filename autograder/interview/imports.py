@@ -1,12 +1,14 @@
 """What a task needs around it, so that a round can draw on any lesson."""
 
 import ast
+import builtins
 import sys
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import packages_distributions
 
-from autograder.lessons import TASKS, lesson_of
+from autograder.interview import kit
+from autograder.lessons import lesson_of, tasks_with
 from autograder.submissions import names
 from autograder.submissions.submission import setup_cells
 from autograder.tasks import Task
@@ -25,20 +27,31 @@ def _imports(task: Task) -> dict[str, tuple[str, str]]:
     return lines
 
 
+def _tasks_near(task: Task) -> dict[str, Task]:
+    return tasks_with(lesson_of(task).pack)
+
+
 def with_needs(task: Task) -> list[Task]:
-    """The tasks that it calls, and then itself."""
-    called = sorted(names.reads(ast.parse(task.source)) & TASKS.keys() - {task.name})
-    return list(dict.fromkeys([*(t for name in called for t in with_needs(TASKS[name])), task]))
+    """Return the tasks that it calls, and then itself."""
+    known = _tasks_near(task)
+    called = sorted(names.reads(ast.parse(task.source)) & known.keys() - {task.name})
+    return list(dict.fromkeys([*(t for name in called for t in with_needs(known[name])), task]))
 
 
 def stands_alone(task: Task) -> bool:
-    """False when the candidate would have to be given a module of reference answers."""
-    modules = (module for name, (module, _) in _imports(task).items() if name not in TASKS)
-    return not any(module.startswith(("judgelab.methods", "autograder")) for module in modules)
+    """Say whether a candidate's folder can hold all that the task uses, and still no answer."""
+    used = names.reads(ast.parse(task.source))
+    only_imports = not used.difference(vars(builtins), _tasks_near(task), _imports(task))
+    return only_imports and kit.can_carry("\n".join(import_lines([task])))
 
 
 def _given(tasks: Iterable[Task]) -> set[tuple[str, str]]:
-    return {pair for task in tasks for name, pair in _imports(task).items() if name not in TASKS}
+    return {
+        pair
+        for task in tasks
+        for name, pair in _imports(task).items()
+        if name not in _tasks_near(task)
+    }
 
 
 def import_lines(tasks: Iterable[Task]) -> list[str]:
@@ -46,7 +59,7 @@ def import_lines(tasks: Iterable[Task]) -> list[str]:
 
 
 def packages(tasks: Iterable[Task]) -> list[str]:
-    """What pip must install besides openai."""
+    """Return what pip must install besides openai."""
     tops = {module.split(".")[0] for module, _ in _given(tasks)}
     others = tops - sys.stdlib_module_names - {"judgelab", "openai"}
-    return sorted(packages_distributions()[top][0] for top in others)
+    return sorted(packages_distributions().get(top, [top])[0] for top in others)

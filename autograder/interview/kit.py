@@ -3,9 +3,12 @@
 import ast
 import json
 import re
+from functools import cache
 from pathlib import Path
 
 import judgelab
+from autograder.packs import LOADED
+from judgelab import answers, methods
 from judgelab.files import bundled, read_json_lines, write_whole
 from judgelab.models.replay.formats import FIX
 from judgelab.models.replay.recordings import bundled_recordings
@@ -18,6 +21,7 @@ _GIVEN = (
     *("run_async", "show"),
 )
 _ROOT = Path(judgelab.__file__).parent
+_ANSWERS = {Path(answers.__file__), *Path(methods.__file__).parent.glob("*.py")}
 
 
 def as_kit(source: str) -> str:
@@ -35,13 +39,10 @@ def write_kit(folder: Path, imports: str) -> None:
     homes = {name: f"judgelab.{judgelab.HOMES[name]}" for name in _GIVEN}
     front = "".join(f"from {home} import {name}\n" for name, home in homes.items())
     write_whole(folder / NAME / "__init__.py", as_kit(f'"""{_ABOUT}"""\n\n{front}'))
-    waiting, copied = _modules(front + imports), set()
-    while waiting:
-        path = waiting.pop()
-        copied.add(path)
-        source = path.read_text(encoding="utf-8")
-        write_whole(folder / NAME / path.relative_to(_ROOT), as_kit(source))
-        waiting |= _modules(source) - copied
+    for path in _needed(front + imports):
+        write_whole(
+            folder / NAME / path.relative_to(_ROOT), as_kit(path.read_text(encoding="utf-8"))
+        )
 
     data = folder / NAME / "bundled" / "data"
     write_whole(data / "practice.jsonl", (bundled("data") / "practice.jsonl").read_bytes())
@@ -54,6 +55,38 @@ def write_kit(folder: Path, imports: str) -> None:
             rows += [reply for reply in replies if reply["set"] == "practice"]
             lines = "".join(f"{json.dumps(row)}\n" for row in rows)
             write_whole(data / "recordings" / path.name, as_kit(lines))
+
+
+def can_carry(imports: str) -> bool:
+    """Say whether a kit can serve these import lines without holding any task's answer."""
+    for node in ast.walk(ast.parse(imports)):
+        if isinstance(node, ast.Import) and any(_is_ours(alias.name) for alias in node.names):
+            return False
+        if isinstance(node, ast.ImportFrom) and _is_ours(module := node.module or ""):
+            names = {alias.name for alias in node.names}
+            lazy = names & judgelab.HOMES.keys() - set(_GIVEN) if module == "judgelab" else None
+            if lazy or module.partition(".")[0] != "judgelab":
+                return False
+    return not _needed(imports) & _ANSWERS
+
+
+def _is_ours(module: str) -> bool:
+    top = module.partition(".")[0]
+    return top in ("judgelab", "autograder", *(pack.package for pack in LOADED.values()))
+
+
+def _needed(imports: str) -> set[Path]:
+    """Return the files of judgelab that the source imports, directly or not."""
+    waiting, found = _modules(imports), set()
+    while waiting:
+        found.add(path := waiting.pop())
+        waiting |= _imported_by(path) - found
+    return found
+
+
+@cache
+def _imported_by(path: Path) -> set[Path]:
+    return _modules(path.read_text(encoding="utf-8"))
 
 
 def _modules(source: str) -> set[Path]:

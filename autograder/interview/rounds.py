@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from random import Random
 from typing import Literal
 
 from autograder.interview import imports
-from autograder.lessons import TASKS, Lesson, lesson_of
+from autograder.lessons import BUILT_IN, Lesson, find_task, lesson_of, tasks_with
+from autograder.packs import MANIFEST, Pack, load_pack
 from autograder.tasks import Mistake, Task
 from judgelab.errors import InputError
 from judgelab.stored import Stored
@@ -97,10 +100,17 @@ class Round(Stored):
     task_names: list[str]
     faults: dict[str, str] = {}  # the name of the mistake planted in each task
     lessons: list[str] = []  # those that were asked for; none for the standard rounds
+    pack: str = ""  # the folder of the pack that they are from
+
+    @cached_property
+    def opened_pack(self) -> Pack:
+        if self.pack and not Path(self.pack, MANIFEST).is_file():
+            raise InputError(f"The round's pack is no longer in {self.pack}. Give --pack DIR.")
+        return load_pack(self.pack) if self.pack else BUILT_IN
 
     @property
     def tasks(self) -> list[Task]:
-        return [TASKS[name] for name in self.task_names]
+        return [find_task(name, self.opened_pack) for name in self.task_names]
 
     @property
     def coding_minutes(self) -> int:
@@ -130,6 +140,9 @@ def plan(minutes: int, style: str, seed: str, lessons: Sequence[Lesson] = ()) ->
     rng = Random(seed)
     round_ = Round(minutes=minutes, style=kind, seed=seed, task_names=[])
     if lessons:
+        for pack in {lesson.pack for lesson in lessons} - {BUILT_IN}:
+            pack.require_answers()
+            round_.pack = str(pack.root)
         round_.lessons = [lesson.name for lesson in lessons]
         round_.task_names = _drawn(round_, lessons, rng)
     else:
@@ -141,19 +154,21 @@ def plan(minutes: int, style: str, seed: str, lessons: Sequence[Lesson] = ()) ->
 
 
 def _drawn(round_: Round, lessons: Sequence[Lesson], rng: Random) -> list[str]:
-    """As many of the lessons' tasks as fit the time, each with the tasks that it calls."""
+    """Return as many of the lessons' tasks as fit the time, each with the tasks that it calls."""
     if round_.style == "open":
-        raise InputError("The 180-minute round is one open task. Leave out --lessons.")
+        raise InputError("The 180-minute round is one open task. Leave out --lessons and --pack.")
+    known = tasks_with(round_.opened_pack)
     offered = [task for lesson in lessons for task in lesson.tasks]
     chosen: set[Task] = set()
     for task in rng.sample(offered, len(offered)):
-        more = chosen | set(imports.with_needs(task))
+        more = chosen | {known[needed.name] for needed in imports.with_needs(task)}
         fits = sum(map(round_.minutes_for, more)) <= round_.coding_minutes
-        if fits and all(map(imports.stands_alone, more)):
+        can_be_spoiled = round_.style != "debug" or all(map(plantable, more))
+        if fits and can_be_spoiled and all(map(imports.stands_alone, more)):
             chosen = more
     if not chosen:
         raise InputError("No task of those lessons fits a round of this length. Add a lesson.")
-    return [name for name, task in TASKS.items() if task in chosen]
+    return [name for name, task in known.items() if task in chosen]
 
 
 def plantable(task: Task) -> list[Mistake]:

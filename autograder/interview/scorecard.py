@@ -1,5 +1,6 @@
 """Grade what a candidate sent back, and put it on one page by skill."""
 
+import ast
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,9 @@ from autograder.interview.create import CANDIDATE, ROUND
 from autograder.interview.rounds import RUBRIC, SKILLS, Round, skill_of
 from autograder.interview.wording import brief, void_reason
 from autograder.isolation.pool import Pool, Ungradable
-from autograder.lessons import TASKS, Lesson, find_task
+from autograder.lessons import Lesson, find_task
+from autograder.packs import Pack
+from autograder.submissions.parsing import parse
 from autograder.submissions.submission import (
     SAVE_AGAIN,
     Submission,
@@ -22,6 +25,7 @@ from autograder.submissions.submission import (
     read_cells,
     tidy,
 )
+from autograder.tasks import Task
 from judgelab.errors import InputError
 from judgelab.files import read_text, write_whole
 from judgelab.pages import render
@@ -39,8 +43,11 @@ class Scorecard:
             return float(result.share == 1)
         return result.points(self.out_of(result))
 
+    def _task(self, result: TaskResult) -> Task:
+        return find_task(result.name, self.round.opened_pack)
+
     def out_of(self, result: TaskResult) -> int:
-        return 1 if self.round.style == "debug" else TASKS[result.name].points
+        return 1 if self.round.style == "debug" else self._task(result).points
 
     @property
     def points(self) -> float:
@@ -54,7 +61,7 @@ class Scorecard:
     def skills(self) -> list[dict[str, Any]]:
         groups: dict[str, list[TaskResult]] = {skill: [] for skill in SKILLS}
         for result in self.results:
-            groups.setdefault(skill_of(TASKS[result.name]), []).append(result)
+            groups.setdefault(skill_of(self._task(result)), []).append(result)
         return [
             {
                 "name": skill,
@@ -91,16 +98,17 @@ class Scorecard:
         return "\n".join(lines).strip()
 
 
-def score(root: Path, sent_back: Path | None) -> Scorecard:
-    """If both the script and the notebook were worked on, the better one counts."""
+def score(root: Path, sent_back: Path | None, pack: Pack | None = None) -> Scorecard:
+    """Grade the better of the script and the notebook. `pack` is the round's, if it has moved."""
     if not (root / ROUND).is_file():
         raise InputError(f"{root} holds no {ROUND}. Give the folder that `interview new` made.")
     round_ = Round.load(root / ROUND)
-    lesson = Lesson("interview", tuple(map(find_task, round_.task_names)))
+    round_.pack = str(pack.root) if pack else round_.pack
+    lesson = Lesson("interview", tuple(round_.tasks), round_.opened_pack)
     given = [cell["source"] for cell in parse_cells("round.py", script(round_).encode())]
-    examples = {tidy(source) for source in given if source.startswith("# Try it")}
+    examples = {tidy(source) for source in given if not _defines_or_imports(source)}
     cards = []
-    with Pool(root, f"interview {round_.seed}") as pool:
+    with Pool(root, f"interview {round_.seed}", shown=lesson.pack.parts()) as pool:
         for path, cells in _work(sent_back or root / CANDIDATE, round_, given).items():
             answers = [source for source in cells if tidy(source) not in examples]
             try:
@@ -108,6 +116,11 @@ def score(root: Path, sent_back: Path | None) -> Scorecard:
             except Ungradable as refusal:
                 raise InputError(f"{path}: {refusal}") from None
     return max(cards, key=lambda card: card.points)
+
+
+def _defines_or_imports(source: str) -> bool:
+    kinds = ast.FunctionDef | ast.AsyncFunctionDef | ast.Import | ast.ImportFrom
+    return any(isinstance(statement, kinds) for statement in parse(source, "<round>")[0])
 
 
 def _work(sent_back: Path, round_: Round, given: list[str]) -> dict[Path, list[str]]:

@@ -1,15 +1,12 @@
 """Put a check's findings into words for an interviewer, who is not the one to mend the code."""
 
 import ast
-import re
 
 from autograder.engine.marks import TaskResult
 
 
 def brief(text: str, width: int) -> str:
-    """On one line. A long text loses whole words from its middle, because both ends matter."""
-    if len(text) > width:
-        text = text.partition("\nat line ")[0]  # an error says more than its place
+    """Return the text on one line, less whole words from its middle, since both ends matter."""
     text = " ".join(text.split()).replace(" ... ", " … ")
     if len(text) <= width:
         return text
@@ -18,7 +15,7 @@ def brief(text: str, width: int) -> str:
 
 
 def can_be_typed(call: str) -> bool:
-    """False for a call whose arguments are only described, such as `f(client, <a Chat>)`."""
+    """Say whether a call is real code, and not a description such as `f(client, <a Chat>)`."""
     try:
         tree = ast.parse(call, mode="eval").body
     except SyntaxError:
@@ -27,12 +24,10 @@ def can_be_typed(call: str) -> bool:
 
 
 def advice(diagnosis: str) -> str:
-    """Less the sentences about settings that a candidate's folder does not have."""
-    return " ".join(part for part in re.split(r"(?<=\.) ", diagnosis) if "JUDGELAB" not in part)
+    """Return the diagnosis on one line."""
+    return " ".join(diagnosis.split())
 
 
 def void_reason(result: TaskResult) -> str:
-    """What happened, without the advice that follows it."""
-    if result.void.startswith("Its cell could not be run"):
-        return result.void
-    return result.void.split(". ")[0].removesuffix(".") + "."
+    """Return why a task earned nothing, without the advice that follows it."""
+    return result.finding or result.void

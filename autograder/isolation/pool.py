@@ -3,16 +3,18 @@
 import json
 import subprocess
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 from typing import Self, TypeVar
 
 import psutil
 
-from autograder.engine.marks import TaskResult
+from autograder.engine.marks import CellResult, TaskResult
+from autograder.isolation.runner import Marks
 from autograder.isolation.sandbox import find_sandbox
 from autograder.isolation.supervisor import READY
 from autograder.submissions.submission import Submission
@@ -30,11 +32,16 @@ class Ungradable(Exception):
     """The submission brought its supervisor down. The message is for whoever sent it."""
 
 
+class _UnusablePack(Exception):
+    """The fault is the author's, so no student is to be refused for it."""
+
+
 class Pool:
     """Each thread that calls `grade` keeps a supervisor of its own."""
 
-    def __init__(self, hidden: Path, seed: str, jobs: int = 1) -> None:
-        self._sandbox, self._seed, self._jobs = find_sandbox(hidden), seed, jobs
+    def __init__(self, hidden: Path, seed: str, jobs: int = 1, shown: Sequence[Path] = ()) -> None:
+        """Submissions cannot see the folder `hidden`, and can read the paths `shown`."""
+        self._sandbox, self._seed, self._jobs = find_sandbox(hidden, shown), seed, jobs
         self._threads = ThreadPoolExecutor(jobs)
         self._supervisors: dict[int, subprocess.Popen[bytes]] = {}  # by thread
         self._closed = False
@@ -68,9 +75,23 @@ class Pool:
             yield from (future.result() for future in done)
 
     def grade(self, submission: Submission) -> list[TaskResult]:
-        tasks = [task.name for task in submission.lesson.tasks]
-        code = {"cells": submission.cells, "demos": submission.demos}
-        job = json.dumps(code | {"tasks": tasks, "seed": self._seed})
+        """Return the result of each of the lesson's tasks."""
+        return self.marks(submission).results
+
+    def marks(self, submission: Submission) -> Marks:
+        """Return the results of the tasks, and of an instructor's own test cells."""
+        lesson = submission.lesson
+        job = json.dumps(
+            {
+                "pack": None if lesson.pack.is_built_in else str(lesson.pack.root),
+                "tasks": [task.name for task in lesson.tasks],
+                "seed": self._seed,
+                "cells": submission.cells,
+                "demos": submission.demos,
+                "tests": [(at, asdict(test)) for at, test in submission.tests.items()],
+                "files": submission.files,
+            }
+        )
         thread = threading.get_ident()
         supervisor = self._supervisors.get(thread) or self._start(thread)
         assert supervisor.stdin and supervisor.stdout
@@ -80,7 +101,14 @@ class Pool:
             supervisor.stdin.write(job.encode() + b"\n")
             supervisor.stdin.flush()
             reply = json.loads(supervisor.stdout.readline(_REPLY_BYTES))
+            if "unusable" in reply:
+                raise _UnusablePack(reply["unusable"])
             results = [TaskResult.model_validate(result) for result in reply["results"]]
+            cells = [CellResult.model_validate(cell) for cell in reply["cells"]]
+        except _UnusablePack as cause:
+            raise InputError(
+                f"The pack {lesson.pack.name} cannot be run for grading: {cause}"
+            ) from None
         except (OSError, ValueError, KeyError, TypeError):
             self._dismiss(thread)
             raise Ungradable(
@@ -93,7 +121,7 @@ class Pool:
             raise Ungradable("Grading was stopped.")
         if reply.get("soiled"):
             self._dismiss(thread)
-        return results
+        return Marks(lesson, results, cells)
 
     def _start(self, thread: int) -> subprocess.Popen[bytes]:
         if self._closed:

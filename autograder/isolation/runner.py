@@ -8,15 +8,15 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 from typing import Any
 
 import psutil
 
 from autograder.engine.checking import default_seed
-from autograder.engine.marks import TaskResult, better
-from autograder.isolation.worker import work
+from autograder.engine.marks import CellResult, TaskResult, better
+from autograder.isolation.worker import test_step, work
 from autograder.lessons import Lesson
 from autograder.submissions.submission import Submission
 from judgelab.errors import InputError
@@ -39,6 +39,7 @@ class WorkerLimits:
 class Marks:
     lesson: Lesson
     results: list[TaskResult]
+    cells: list[CellResult] = field(default_factory=list)  # an instructor's own tests
 
     @property
     def max_points(self) -> int:
@@ -64,7 +65,7 @@ class Marks:
 
 
 class _WorkerLost(Exception):
-    """The worker died or broke a limit. The message is for the learner."""
+    """The worker died or broke a limit. It holds the finding, and then any advice."""
 
 
 def grade(
@@ -73,20 +74,27 @@ def grade(
     seed: str | None = None,
     context: Any = None,
 ) -> Marks:
-    """When a step ends its worker, a new worker goes on without that step.
+    """Run the submission in a worker, and return its marks.
 
+    When a step ends its worker, a new worker goes on without that step.
     `context` is the multiprocessing context that starts the workers.
     """
     names = [task.name for task in submission.lesson.tasks]
     results: dict[str, TaskResult] = {}
+    cells: dict[str, CellResult] = {}
+    tests = {test_step(test): test.id for test in submission.tests.values()}
+    pack = submission.lesson.pack
+    beside = (submission.tests, submission.files, None if pack.is_built_in else pack.root)
     fatal_steps: set[str] = set()
     while not results.keys() >= set(names):
         step = ""
         settled = {*fatal_steps, *results}
-        job = (seed or default_seed(), submission.cells, names, settled, submission.demos)
+        job = (seed or default_seed(), submission.cells, names, settled, submission.demos, *beside)
         try:
             for message in _run_worker(context or _context(), job, limits or WorkerLimits()):
                 step = message.get("step", step)
+                if "cell" in message:
+                    cells.setdefault(step, CellResult.model_validate(message["cell"]))
                 if "result" in message:
                     result = TaskResult.model_validate(message["result"])
                     results[step] = better(results.get(step), result)
@@ -95,8 +103,10 @@ def grade(
                 raise InputError("The grading process did not start. Reinstall judgelab.") from lost
             fatal_steps.add(step)
             if step in names:
-                results.setdefault(step, TaskResult(name=step, void=str(lost)))
-    return Marks(submission.lesson, [results[name] for name in names])
+                results.setdefault(step, TaskResult(name=step).voided("not run", *lost.args))
+            elif step in tests:
+                cells.setdefault(step, CellResult(id=tests[step], error=" ".join(lost.args)))
+    return Marks(submission.lesson, [results[name] for name in names], list(cells.values()))
 
 
 def _context() -> Any:
@@ -135,15 +145,15 @@ def _listen(reader: Connection, pid: int, limits: WorkerLimits) -> Iterator[dict
             try:
                 message = json.loads(reader.recv_bytes(_MESSAGE_BYTES))
             except (EOFError, OSError, ValueError):
-                raise _WorkerLost("It ended the Python process. Use `return` instead.") from None
+                raise _WorkerLost("It ended the Python process.", "Use `return` instead.") from None
             if "done" in message:
                 return
             yield message
             deadline = time.monotonic() + limits.seconds
         elif time.monotonic() > deadline:
             raise _WorkerLost(
-                f"It was stopped after {limits.seconds:g} seconds. "
-                "Look for a long wait, such as `time.sleep`, or for a loop that never ends."
+                f"It was stopped after {limits.seconds:g} seconds.",
+                "Look for a long wait, such as `time.sleep`, or for a loop that never ends.",
             )
         elif at_start is None:
             continue
@@ -159,12 +169,12 @@ def _enforce(limits: WorkerLimits, growth: list[int]) -> None:
     """`growth` holds the memory that each of the submission's processes has added."""
     if len(growth) > limits.processes:
         raise _WorkerLost(
-            f"It was stopped at {limits.processes} processes. No task needs a second."
+            f"It was stopped at {limits.processes} processes.", "No task needs a second."
         )
     if sum(growth) > limits.memory_mb * 1_000_000:
         raise _WorkerLost(
-            f"It was stopped at {limits.memory_mb} MB of memory. "
-            "Look for something that grows for ever."
+            f"It was stopped at {limits.memory_mb} MB of memory.",
+            "Look for something that grows for ever.",
         )
 
 

@@ -5,10 +5,12 @@ import shutil
 import site
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from judgelab.files import bundled
+from autograder.installation import IMPORT_ROOT, PACKAGES
+from autograder.lessons import BUILT_IN
 
 SCRATCH_MB = 200
 WRITABLE = ("/tmp", "/dev/shm")
@@ -20,7 +22,6 @@ _PASSED_ON = {
     *("SYSTEMROOT", "WINDIR", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP"),
 }
 _SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives", "/etc/fonts")
-_PACKAGES = Path(__file__).parents[2]
 
 
 def bare_environment() -> dict[str, str]:
@@ -39,7 +40,7 @@ class Sandbox:
         """Start this Python, with pipes for its input and output."""
         environment = bare_environment()
         # The checkout may be in use without having been installed.
-        environment["PYTHONPATH"] = os.pathsep.join([*_python_path(), str(_PACKAGES)])
+        environment["PYTHONPATH"] = os.pathsep.join([*_python_path(), str(IMPORT_ROOT)])
         if self.wrapper:
             environment |= {"HOME": "/tmp", "TMPDIR": "/tmp", "PYTHONUSERBASE": site.getuserbase()}
         return subprocess.Popen(
@@ -51,14 +52,14 @@ class Sandbox:
         )
 
 
-def find_sandbox(hidden: Path) -> Sandbox:
-    """Bubblewrap, if it works here, set up so that the folder `hidden` cannot be seen."""
+def find_sandbox(hidden: Path, shown: Sequence[Path] = ()) -> Sandbox:
+    """Return bubblewrap, if it works here, set to hide the folder `hidden` and show `shown`."""
     program = shutil.which("bwrap")
     if not program:
         return Sandbox([], "bubblewrap is not installed")
     # Bubblewrap before 0.7, as in Ubuntu 22.04, cannot cap a folder's size.
     for cap in (["--size", str(SCRATCH_MB * 1_000_000)], []):
-        sandbox = Sandbox([program, *_options(hidden.resolve(), cap)])
+        sandbox = Sandbox([program, *_options(hidden.resolve(), shown, cap)])
         trial = sandbox.start("-c", "import judgelab")
         said = trial.communicate()[0].decode(errors="replace").strip()
         if trial.returncode == 0:
@@ -71,10 +72,9 @@ def _python_path() -> list[str]:
     return [str(Path(entry).absolute()) for entry in entries if entry]
 
 
-def _options(hidden: Path, cap: list[str]) -> list[str]:
+def _options(hidden: Path, also: Sequence[Path], cap: list[str]) -> list[str]:
     python = [sys.prefix, sys.base_prefix, site.getusersitepackages(), *_python_path()]
-    ours = [_PACKAGES / "judgelab", _PACKAGES / "autograder", bundled("data"), bundled("exercises")]
-    needed = [*map(Path, [*_SYSTEM, *python]), *ours]
+    needed = [*map(Path, [*_SYSTEM, *python]), *PACKAGES, *BUILT_IN.parts(), *also]
     shown = {*needed, *(path.resolve() for path in needed), Path(sys.executable).resolve()}
 
     mounts = [(path, ["--ro-bind-try", str(path), str(path)]) for path in shown]

@@ -8,14 +8,19 @@ import json
 import multiprocessing
 import os
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+from typing import Any
 
 import psutil
 
-from autograder.engine.checking import check_as_written, reference_namespace
+from autograder.engine.checking import GRADING, check_as_written, reference_namespace
+from autograder.engine.fences import Printed
 from autograder.isolation.runner import grade
 from autograder.isolation.sandbox import WRITABLE
-from autograder.lessons import Lesson, find_task, lesson_of
+from autograder.lessons import BUILT_IN, Lesson, find_task, lesson_of
+from autograder.packs import explain_error, load_pack
+from autograder.submissions.locked import LockedCell
 from autograder.submissions.submission import Submission, setup_cells
 
 READY = b"ready\n"
@@ -23,8 +28,8 @@ READY = b"ready\n"
 
 def _warm_up(lesson: Lesson) -> None:
     """Load once, here, what every worker would otherwise load for itself."""
-    exec("\n".join(setup_cells(lesson)), {})
-    for task in lesson.tasks:
+    exec("\n".join(setup_cells(lesson)), {GRADING: {}})
+    for task in (task for task in lesson.tasks if task.has_answer):
         check_as_written(task, reference_namespace(task, task.source))
     gc.freeze()  # or a worker's first collection would copy every page
 
@@ -43,16 +48,31 @@ def main(in_sandbox: bool) -> None:
     sys.stdout.buffer.flush()
     for line in sys.stdin.buffer:
         job = json.loads(line)
-        lesson = Lesson("", tuple(map(find_task, job["tasks"])))
-        for cold in set(map(lesson_of, lesson.tasks)) - warm:
-            _warm_up(cold)
-            warm.add(cold)
-            clean = in_sandbox and _traces()
-        submission = Submission(lesson, job["cells"], job["demos"])
+        pack = BUILT_IN
+        try:
+            # A pack's own printing would be taken for our reply.
+            with redirect_stdout(Printed()), redirect_stderr(Printed()):
+                pack = load_pack(job["pack"]) if job["pack"] else BUILT_IN
+                lesson = Lesson("", tuple(find_task(name, pack) for name in job["tasks"]), pack)
+                for cold in set(map(lesson_of, lesson.tasks)) - warm:
+                    _warm_up(cold)
+                    warm.add(cold)
+                    clean = in_sandbox and _traces()
+        except Exception as error:
+            _reply(unusable=explain_error(error, pack))
+            continue
+        tests = {at: LockedCell(**fields) for at, fields in job["tests"]}
+        submission = Submission(lesson, job["cells"], job["demos"], tests, job["files"])
         marks = grade(submission, seed=job["seed"], context=context)
-        results = [result.model_dump() for result in marks.results]
-        soiled = in_sandbox and _traces() != clean
-        print(json.dumps({"results": results, "soiled": soiled}), flush=True)
+        _reply(
+            results=[result.model_dump() for result in marks.results],
+            cells=[cell.model_dump() for cell in marks.cells],
+            soiled=in_sandbox and _traces() != clean,
+        )
+
+
+def _reply(**fields: Any) -> None:
+    print(json.dumps(fields), flush=True)
 
 
 if __name__ == "__main__":

@@ -3,22 +3,28 @@
 import builtins
 import json
 import os
+import shutil
 import sys
 import tempfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from autograder.engine.checking import GRADING, Namespace, attempts, shorten
 from autograder.engine.marks import TaskResult
-from autograder.isolation.execution import Begin, Shell, run_cell
+from autograder.isolation.execution import Begin, Shell, run_cell, run_test
 from autograder.isolation.sandbox import bare_environment
-from autograder.lessons import find_task
+from autograder.lessons import BUILT_IN, find_task
+from autograder.packs import load_pack
+from autograder.submissions import names
 from autograder.submissions.demos import needed
+from autograder.submissions.locked import LockedCell
 from autograder.submissions.parsing import parse
 from autograder.submissions.submission import Demo, defines
+from autograder.tasks import Task
 
 FILE_MB = 50
 
@@ -31,6 +37,9 @@ def work(
     tasks: list[str],
     settled: Collection[str],
     demos: Sequence[Demo] = (),
+    tests: Mapping[int, LockedCell] | None = None,
+    files: Sequence[str] = (),
+    pack_root: Path | None = None,
 ) -> None:
     """Run the cells, then check the tasks. Skip the steps that an earlier worker `settled`."""
     worker = os.getpid()
@@ -45,6 +54,8 @@ def work(
             send(step=step)
         return step not in settled
 
+    pack = load_pack(pack_root) if pack_root else BUILT_IN
+    _lay_out(files, folder)
     _isolate(folder)
     # A real __main__, because dataclasses and pickle look a class's module up.
     module = sys.modules["__main__"] = ModuleType("__main__")
@@ -53,30 +64,61 @@ def work(
     at_test_cell: dict[str, Namespace] = {}
     namespace.update({GRADING: at_test_cell, "get_ipython": lambda: shell, "display": print})
 
-    errors = {
-        source: error
-        for name, source in _program(cells, demos, tasks, begin)
-        if (error := run_cell(name, source, namespace, begin))
-    }
+    own_tests = {_cell_name(at): test for at, test in (tests or {}).items()}
+    errors = {}
+    for name, source in _program(cells, demos, tasks, own_tests, begin):
+        if name not in own_tests:
+            if error := run_cell(name, source, namespace, begin):
+                errors[source] = error
+        elif begin(test_step(own_tests[name])):
+            send(cell=run_test(name, own_tests[name], namespace).model_dump())
+    found = [find_task(name, pack) for name in tasks]
     for at, name in enumerate(tasks):
         if not begin(name):
             continue
         blamed = [error for source, error in errors.items() if defines(source, name)]
-        for result in _results(name, tasks[:at], seed, namespace, at_test_cell.get(name, {})):
-            if blamed and name not in namespace:
-                result.void = result.void and shorten(f"Its cell could not be run. {blamed[-1]}")
+        for result in _results(found[at], found[:at], seed, namespace, at_test_cell.get(name, {})):
+            if blamed and name not in namespace and result.void:
+                result = result.voided(
+                    "not run", shorten(f"Its cell could not be run. {blamed[-1]}")
+                )
             send(result=result.model_dump())
     send(done=True)
 
 
+def test_step(test: LockedCell) -> str:
+    return f"<test {test.id}>"
+
+
+def _cell_name(number: int) -> str:
+    return f"<cell {number}>"
+
+
+def _lay_out(files: Sequence[str], folder: str) -> None:
+    """Copy in what lay beside the notebook, so that its cells can open and import it."""
+    for path in map(Path, files):
+        if path.is_dir():
+            shutil.copytree(path, Path(folder, path.name))
+        else:
+            shutil.copyfile(path, Path(folder, path.name))
+    if files:
+        sys.path.insert(0, folder)
+
+
 def _program(
-    cells: list[str], demos: Sequence[Demo], tasks: list[str], begin: Begin
+    cells: list[str],
+    demos: Sequence[Demo],
+    tasks: list[str],
+    tests: Mapping[str, LockedCell],
+    begin: Begin,
 ) -> list[tuple[str, str]]:
-    """Each cell with a name, and in their places the lines of our demos that the answers need."""
-    named = [(f"<cell {number}>", source) for number, source in enumerate(cells)]
+    """Return each cell with a name, and in their places the demo lines that the answers need."""
+    named = [(_cell_name(number), source) for number, source in enumerate(cells)]
     own = [s for name, source in named if demos and begin(name) for s in parse(source, name)[0]]
     if demos and begin("<demos>"):
-        lines = needed(own, [source for _, source in demos], tasks)
+        tested = [s for name, test in tests.items() for s in parse(test.source, name)[0]]
+        read = set[str]().union(*map(names.reads, tested))
+        lines = needed(own, [source for _, source in demos], tasks, read)
         for number in reversed(range(len(demos))):
             if lines[number]:
                 named.insert(demos[number][0], (f"<demo {number}>", lines[number]))
@@ -84,14 +126,17 @@ def _program(
 
 
 def _results(
-    name: str, earlier: Sequence[str], seed: str, namespace: Namespace, at_test_cell: Namespace
+    task: Task,
+    prerequisites: Sequence[Task],
+    seed: str,
+    namespace: Namespace,
+    at_test_cell: Namespace,
 ) -> Iterator[TaskResult]:
     """Check the task as the file ends, and then as it stood at its test cell.
 
     A later `agreement = 0.9`, `zip = 1` or `from sklearn.metrics import confusion_matrix` breaks
     an answer that the learner saw pass.
     """
-    task, prerequisites = find_task(name), list(map(find_task, earlier))
     best = 0.0
     for result in attempts(task, namespace, seed, prerequisites):
         best = max(best, result.share)

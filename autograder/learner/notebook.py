@@ -1,14 +1,21 @@
-"""What a lesson calls: `check`, `ready` and `solution`."""
+"""What a lesson calls: `check`, `ready`, `solution` and `use_pack`."""
 
 import sys
 from dataclasses import dataclass
 from functools import reduce
+from pathlib import Path
+from typing import Any
 
 from autograder.engine import feedback
 from autograder.engine.checking import GRADING, attempts, check_as_written
 from autograder.engine.marks import TaskResult, better
-from autograder.lessons import TASKS, find_task
+from autograder.lessons import BUILT_IN, find_pack, find_task, loaded_pack, tasks_with
+from autograder.packs import Pack
+from autograder.tasks import Task
 from judgelab.display import in_notebook, say
+from judgelab.errors import InputError
+
+_PACK = "__autograder_pack__"  # in a lesson's namespace
 
 
 @dataclass(frozen=True)
@@ -28,14 +35,32 @@ class CheckScore:
         return feedback.as_html(self.result, self.out_of)
 
 
+def use_pack(name: str) -> None:
+    """Let the caller's `check` find this pack's tasks. The pack's folder lies beside the lesson."""
+    namespace = sys._getframe(1).f_globals
+    near = [Path(namespace.get("__file__", "")).parent, Path()]
+    # Grading has loaded the whole pack, and a hand-out must not take its place.
+    in_grading = loaded_pack(name) if GRADING in namespace else None
+    try:
+        namespace[_PACK] = in_grading or find_pack(name, near)
+    except InputError as error:
+        raise SystemExit(str(error)) from None
+
+
+def _pack(namespace: dict[str, Any]) -> Pack:
+    pack: Pack = namespace.get(_PACK, BUILT_IN)
+    return pack
+
+
 def check(name: str, points: float | None = None) -> CheckScore:
     """Check the caller's function of this name, and say what is wrong with it."""
     namespace = sys._getframe(1).f_globals
-    out_of = find_task(name).points if points is None else points
+    task = find_task(name, _pack(namespace))
+    out_of = task.points if points is None else points
     if GRADING in namespace:
         namespace[GRADING][name] = dict(namespace)
         return CheckScore(TaskResult(name=name), out_of)
-    score = CheckScore(reduce(better, attempts(find_task(name), namespace)), out_of)
+    score = CheckScore(reduce(better, attempts(task, namespace)), out_of)
     if not in_notebook():
         say(feedback.as_text(score.result, out_of))
     return score
@@ -46,7 +71,8 @@ def ready(*names: str) -> bool:
     namespace = sys._getframe(1).f_globals
     if GRADING in namespace:
         return False
-    tasks = [TASKS[name] for name in names if name in TASKS]
+    known = tasks_with(_pack(namespace))
+    tasks = [known[name] for name in names if name in known]
     unfinished = [task.name for task in tasks if check_as_written(task, namespace).share < 1]
     unmade = [name for name in names if name not in namespace]
     if unfinished:
@@ -57,11 +83,15 @@ def ready(*names: str) -> bool:
 
 
 def solution(name: str) -> None:
-    """Show the reference answer to a task."""
-    source = find_task(name).source
-    if in_notebook():
+    """Show the reference answer to a task, unless its pack keeps that private."""
+    task = find_task(name, _pack(sys._getframe(1).f_globals))
+    if in_notebook() and task.has_answer:
         from IPython.display import Markdown, display
 
-        display(Markdown(f"```python\n{source}```"))
+        display(Markdown(f"```python\n{task.source}```"))
     else:
-        say(source)
+        say(solution_text(task))
+
+
+def solution_text(task: Task) -> str:
+    return task.source if task.has_answer else f"The solution to {task.name} is not handed out."

@@ -5,25 +5,27 @@ from pathlib import Path
 
 from autograder.engine import feedback
 from autograder.isolation.runner import Marks, grade
-from autograder.learner.workspace import is_untouched, lesson_files
-from autograder.lessons import LESSONS
+from autograder.learner.workspace import is_untouched, lesson_files, lessons_for
+from autograder.packs import Pack
 from autograder.submissions.submission import read_submission
 
 Graded = tuple[Path, Marks]
 
 
-def grade_files(paths: Sequence[Path]) -> list[Graded]:
-    submissions = [read_submission(path) for path in paths]  # refuse bad files before any work
+def grade_files(paths: Sequence[Path], pack: Pack | None = None) -> list[Graded]:
+    # All are read first, so that a bad file is refused before any work.
+    submissions = [read_submission(path, pack=pack) for path in paths]
     return list(zip(paths, map(grade, submissions), strict=True))
 
 
-def grade_workspace(folder: Path) -> list[Graded]:
-    """For each lesson, the better of the notebook and the script."""
+def grade_workspace(folder: Path, pack: Pack | None = None) -> list[Graded]:
+    """Grade each lesson in the folder, and keep the better of its notebook and its script."""
     best = []
-    for lesson in LESSONS:
+    for lesson in lessons_for(folder, pack):
         if paths := lesson_files(folder, lesson):
             worked_on = [path for path in paths if not is_untouched(path, lesson)]
-            best.append(max(grade_files(worked_on or paths[:1]), key=lambda g: g[1].points))
+            graded = grade_files(worked_on or paths[:1], lesson.pack)
+            best.append(max(graded, key=lambda one: one[1].points))
     return best
 
 
@@ -31,7 +33,7 @@ def details(graded: Sequence[Graded]) -> str:
     sections = []
     for path, marks in graded:
         pairs = zip(marks.lesson.tasks, marks.results, strict=True)
-        sections += [feedback.as_text(result, task.points) for task, result in pairs]
+        sections += [feedback.as_text(result, task.points, reveal=True) for task, result in pairs]
         sections.append(f"{path}: {marks.points:g} / {marks.max_points} points")
     return "\n\n".join(sections)
 
@@ -41,7 +43,7 @@ def overview(graded: Sequence[Graded]) -> str:
     for path, marks in graded:
         boxes = "".join("#" if r.share == 1 else "+" if r.share else "." for r in marks.results)
         points = f"{marks.points:g} / {marks.max_points}"
-        lines.append(f"{marks.lesson.name:<14}{f'[{boxes}]':<9}{points:>10} points")
+        lines.append(f"{marks.lesson.name:<16}{f'[{boxes}]':<9}{points:>10} points")
         pairs = zip(marks.lesson.tasks, marks.results, strict=True)
         unfinished += [(path, task, result) for task, result in pairs if result.share < 1]
     if not unfinished:
@@ -53,7 +55,7 @@ def overview(graded: Sequence[Graded]) -> str:
             "(a box for each task: # passes, + partly, . no points yet)",
             "",
             f"Next: {task.name} in {path}, about {task.minutes} minutes",
-            feedback.as_text(result, task.points),
+            feedback.as_text(result, task.points, reveal=True),
             f"For a hint: autograder hint {task.name}",
         ]
     )

@@ -8,7 +8,15 @@ from itertools import count
 from pathlib import Path
 from typing import ClassVar, Literal
 
-from autograder.lessons import LESSONS, SUFFIXES, Lesson
+from autograder.lessons import (
+    BUILT_IN,
+    SUFFIXES,
+    Lesson,
+    lessons_called,
+    lessons_with,
+    packs_in,
+)
+from autograder.packs import Pack
 from autograder.submissions.submission import Cell, defines, read_cells, tidy
 from judgelab.errors import InputError
 from judgelab.stored import Stored
@@ -27,14 +35,33 @@ class _Manifest(Stored):
     fix: ClassVar[str] = "Upgrade judgelab, or delete that file. Your answers are not in it."
 
 
-def find_workspace(folder: Path | None = None) -> Path:
+def find_workspace(folder: Path | None = None, pack: Pack | None = None) -> Path:
     for candidate in [folder] if folder else [Path(), Path(DEFAULT_FOLDER)]:
-        if any(lesson_files(candidate, lesson) for lesson in LESSONS):
+        if any(lesson_files(candidate, lesson) for lesson in lessons_for(candidate, pack)):
             return candidate
     raise InputError(
         f"There are no lessons in {folder or 'this folder'}. Go to your working copy, "
         f"or make one with `autograder init {folder or DEFAULT_FOLDER}`."
     )
+
+
+def lessons_for(folder: Path, pack: Pack | None = None) -> list[Lesson]:
+    """Return the lessons that a working copy may hold: with `pack`'s, or else its hand-outs'."""
+    return lessons_with([pack] if pack else packs_in(folder))
+
+
+def lessons_to_reset(folder: Path, name: str) -> list[Lesson]:
+    """Return the lessons that a name may mean here. One that has a file comes before the others."""
+    known = lessons_for(folder)
+    return [
+        lesson for lesson in lessons_called(name, known) if lesson_files(folder, lesson)
+    ] or known
+
+
+def pack_with_task(task: str, folder: Path | None = None) -> Pack:
+    """Return the hand-out in the working copy that has this task, or else the built-in pack."""
+    places = [folder] if folder else [Path(), Path(DEFAULT_FOLDER)]
+    return next((pack for at in places for pack in packs_in(at) if task in pack.tasks), BUILT_IN)
 
 
 def lesson_files(folder: Path, lesson: Lesson) -> list[Path]:
@@ -46,12 +73,15 @@ def is_untouched(path: Path, lesson: Lesson) -> bool:
     return _hashes(path) == _hashes(lesson.exercise(path.suffix))
 
 
-def init(folder: Path) -> list[str]:
-    """Add missing lessons and bring the others up to date. Return what was done."""
+def init(folder: Path, pack: Pack = BUILT_IN) -> list[str]:
+    """Add the pack's missing lessons and bring the others up to date. Return what was done."""
+    pack.require_built()
     folder.mkdir(parents=True, exist_ok=True)
+    if not pack.is_built_in and pack.handout != (folder / pack.package).resolve():
+        shutil.copytree(pack.handout, folder / pack.package, dirs_exist_ok=True)
     manifest = _Manifest.load(folder / MANIFEST) if (folder / MANIFEST).exists() else _Manifest()
     notes = []
-    for lesson in LESSONS:
+    for lesson in pack.lessons:
         for release in map(lesson.exercise, SUFFIXES):
             path = folder / release.name
             handed_out = manifest.released.get(path.name)

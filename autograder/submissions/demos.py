@@ -11,9 +11,11 @@ from autograder.submissions import names
 from autograder.submissions.parsing import parse
 
 
-def needed(own: Sequence[ast.stmt], demos: Sequence[str], tasks: Iterable[str]) -> list[str]:
-    """Return each demo, cut down to what the tasks need. Most often that is nothing."""
-    wanted = _closure(set(tasks), own)
+def needed(
+    own: Sequence[ast.stmt], demos: Sequence[str], tasks: Iterable[str], also: Iterable[str] = ()
+) -> list[str]:
+    """Return each demo, cut down to what the tasks and the names `also` need: mostly nothing."""
+    wanted = _closure({*tasks, *also}, own)
     definitions = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
     defined = [names.binds(statement) for statement in own if isinstance(statement, definitions)]
     if not wanted.difference(vars(builtins), tasks, *defined):

@@ -2,21 +2,31 @@
 
 import json
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
-from autograder.lessons import LESSONS, SUFFIXES, Lesson, lesson_of
+from autograder.lessons import (
+    BUILT_IN,
+    LESSONS,
+    SUFFIXES,
+    Lesson,
+    find_pack,
+    lesson_of,
+    lessons_with,
+)
+from autograder.packs import Pack
+from autograder.submissions.locked import Cell as Cell
+from autograder.submissions.locked import LockedCell, original_of
 from autograder.tasks import Task
 from judgelab.errors import InputError
 from judgelab.files import decode, require_file
 
-Cell = dict[str, Any]
 Demo = tuple[int, str]  # how many of a submission's cells stand above it, and its source
 METADATA_KEY = "judgelab"  # in a released cell's metadata: its "role", "task" and "hints"
 SAVE_AGAIN = "It needs to be saved again from Jupyter."
+_USE_PACK = re.compile(r"""\buse_pack\(\\?["'](\w+)""")
 _OR_RESET = "Save it again from Jupyter, or start afresh with `autograder reset`."
 
 
@@ -25,6 +35,8 @@ class Submission:
     lesson: Lesson
     cells: list[str]  # our set-up cells, then the file's code cells but for our demos
     demos: Sequence[Demo] = ()
+    tests: Mapping[int, LockedCell] = field(default_factory=dict)  # by their place in `cells`
+    files: Sequence[str] = ()  # what was handed out beside the notebook
 
 
 def may_hold_code(name: str) -> bool:
@@ -81,9 +93,14 @@ def defines(source: str, name: str) -> bool:
     return re.search(rf"^(async +)?def +{name}\b", source, re.MULTILINE) is not None
 
 
-@cache
 def released_cells(lesson_path: Path) -> list[Cell]:
-    return read_cells(lesson_path)
+    require_file(lesson_path)
+    return _read_once(lesson_path, lesson_path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=64)
+def _read_once(path: Path, _changes_with_the_file: int) -> list[Cell]:
+    return read_cells(path)
 
 
 def _released(lesson: Lesson, role: str) -> list[Cell]:
@@ -93,16 +110,19 @@ def _released(lesson: Lesson, role: str) -> list[Cell]:
 
 def hints(task: Task) -> list[str]:
     notes = (cell["metadata"][METADATA_KEY] for cell in _released(lesson_of(task), "hints"))
-    return next(list(note["hints"]) for note in notes if note["task"] == task.name)
+    return next((list(note["hints"]) for note in notes if note["task"] == task.name), [])
 
 
 def setup_cells(lesson: Lesson) -> list[str]:
     return [cell["source"] for cell in _released(lesson, "setup")]
 
 
-def read_submission(path: Path, fix: str = _OR_RESET) -> Submission:
+def read_submission(path: Path, fix: str = _OR_RESET, pack: Pack | None = None) -> Submission:
+    """Read a file of any lesson. With no `pack`, one that the file names is sought beside it."""
     cells = read_cells(path, fix)
-    lesson = recognise(path.name, code_of(cells))
+    if pack is None and (named := _USE_PACK.search(code_of(cells))):
+        pack = find_pack(named[1], [path.parent])
+    lesson = recognise(path.name, code_of(cells), lessons_with([pack or BUILT_IN]))
     if lesson is None:
         raise InputError(f"{path} holds no task of any lesson. Give one of the exercise files.")
     return submission_of(lesson, cells)
@@ -112,33 +132,54 @@ def code_of(cells: list[Cell]) -> str:
     return "\n".join(cell["source"] for cell in cells if cell["cell_type"] == "code")
 
 
-def submission_of(lesson: Lesson, cells: list[Cell]) -> Submission:
+def submission_of(
+    lesson: Lesson, cells: list[Cell], locked: Sequence[LockedCell] = (), files: Sequence[str] = ()
+) -> Submission:
+    """Pick the cells to run. Each `locked` cell takes its copy's place, or else comes last."""
     setup = setup_cells(lesson)
     ours = {tidy(cell["source"]) for role in ("setup", "demo") for cell in _released(lesson, role)}
     code = code_of(cells)
     undefined = [task.name for task in lesson.tasks if not defines(code, task.name)]
-    theirs = [
-        cell["source"]
-        for cell in cells
-        # One stray key press turns an answer into a Markdown or a raw cell.
-        if cell["cell_type"] == "code" or any(defines(cell["source"], name) for name in undefined)
-    ]
-    kept, demos = list(setup), []
-    for source in theirs:
+    kept, demos, tests, waiting = list(setup), list[Demo](), {}, list(locked)
+
+    def keep(source: str) -> None:
         if tidy(source) not in ours:
             kept.append(source)
         elif tidy(source) not in map(tidy, setup):
             demos.append((len(kept), source))
-    return Submission(lesson, kept, demos)
+
+    def restore(original: LockedCell) -> None:
+        waiting.remove(original)
+        if original.is_test:
+            tests[len(kept)] = original
+            kept.append(original.source)
+        else:
+            keep(original.source)
+
+    for cell in cells:
+        source = cell["source"]
+        if original := original_of(cell, waiting):
+            if any(defines(source, task.name) for task in lesson.tasks):
+                keep(source)
+            restore(original)
+        # One stray key press turns an answer into a Markdown or a raw cell.
+        elif cell["cell_type"] == "code" or any(defines(source, name) for name in undefined):
+            keep(source)
+    for original in list(waiting):
+        restore(original)
+    return Submission(lesson, kept, demos, tests, files)
 
 
-def recognise(file_name: str, code: str) -> Lesson | None:
+def recognise(file_name: str, code: str, lessons: Sequence[Lesson] = LESSONS) -> Lesson | None:
     """Know a lesson by its content, since files get renamed. `code` may be damaged JSON."""
     named = re.findall(r"""\b(?:def +|check\(\\?["'])(\w+)""", code)
+    packs = _USE_PACK.findall(code)
 
     def likeness(lesson: Lesson) -> tuple[int, bool]:
         mentions = sum(min(named.count(task.name), 2) for task in lesson.tasks)
         return mentions, lesson.name in file_name.lower()
 
-    lesson = max(LESSONS, key=likeness)
-    return lesson if any(likeness(lesson)) else None
+    # A pack's file must not pass for the built-in lesson whose tasks it reuses.
+    fitting = [lesson for lesson in lessons if not packs or lesson.pack.name in packs]
+    lesson = max(fitting, key=likeness, default=None)
+    return lesson if lesson and any(likeness(lesson)) else None

@@ -37,6 +37,7 @@ class Mutant:
 
 
 def mutants(source: str) -> list[Mutant]:
+    """Return each mutant of the function in `source`, once."""
     function = ast.parse(source).body[0]
     assert isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef)
     found: dict[str, Mutant] = {ast.unparse(function): Mutant("", "")}

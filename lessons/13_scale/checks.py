@@ -5,9 +5,10 @@ from random import Random
 from typing import Any
 from unittest.mock import patch
 
-from autograder.checks.concurrency import map_bounded_cases, with_backoff_cases
 from autograder.tasks import Case, Failure, Mistake, Probe, Task, returns, same
 from judgelab.methods import scale
+
+from .concurrency import map_bounded_cases, with_backoff_cases
 
 
 def _run_seconds(rng: Random) -> list[Case]:

@@ -1,0 +1,122 @@
+"""What users stored with the released commit still opens, and keeps its marks."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from classroom import FILE, LESSON, folder, slip, table, work
+from conftest import ROOT
+from helpers import answer_cell, save
+
+from autograder.interview import rounds
+from autograder.lessons import LESSONS, TASKS
+
+RELEASED = "61133ab"
+
+
+@pytest.fixture(scope="session")
+def old(tmp_path_factory):
+    """The released commit's files."""
+    archive = subprocess.run(["git", "archive", RELEASED], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        pytest.skip("this copy lacks the project's history")
+    root = tmp_path_factory.mktemp("released")
+    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=root, check=True)
+    return root
+
+
+def python(root, *arguments):
+    environment = os.environ | {"PYTHONPATH": str(root), "JUDGELAB_PROBLEMS": "practice"}
+    command = [sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.returncode in (0, 1), done.stderr
+    assert "Traceback" not in done.stderr
+    return done.stdout
+
+
+def autograder(root, *arguments):
+    return python(root, "-m", "autograder", *arguments)
+
+
+def test_the_old_solutions_get_full_marks(old):
+    graded = json.loads(autograder(ROOT, "check", "--json", *old.glob("solutions/*.ipynb")))
+    assert len(graded) == 13
+    assert all(lesson["points"] == lesson["max_points"] for lesson in graded)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(one.name, marks=[pytest.mark.sweep] * (one.name != "03_reflect"))
+        for one in LESSONS[:13]
+    ],
+)
+def test_an_old_solution_runs(old, name):
+    printed = python(ROOT, old / "solutions" / f"{name}.py")
+    assert printed.count(" cases pass") == printed.count(", all ") >= 4
+    assert "Please " not in printed
+
+
+def test_a_half_done_working_copy_keeps_its_marks_through_an_update(old):
+    autograder(old, "init", "my-work")
+    notebook = json.loads(Path("my-work", FILE).read_bytes())
+    answer_cell(notebook, "rescore")["source"] = TASKS["rescore"].source
+    answer_cell(notebook, "mcnemar_p")["source"] = slip("mcnemar_p", "one-sided")
+    save(notebook, Path("my-work", FILE))
+    before = autograder(old, "check", "--json", Path("my-work", FILE))
+    assert 1 < json.loads(before)["points"] < 4
+    assert autograder(ROOT, "check", "--json", Path("my-work", FILE)) == before
+    assert "kept your cells" in autograder(ROOT, "init", "my-work")
+    assert autograder(ROOT, "check", "--json", Path("my-work", FILE)) == before
+
+
+def test_an_old_course_keeps_its_marks_and_can_still_be_changed(old):
+    def course(root, command, *arguments):
+        return autograder(root, "course", command, "class", *arguments)
+
+    course(old, "new", "--lessons", "04")
+    source = Path("class/source", LESSON, FILE)
+    source.write_text(source.read_text("utf-8").replace("Mark every problem", "Mark each problem"))
+    course(old, "ask", "04", "Why?")
+    course(old, "due", "04", "2020-01-01", "--penalty", 10)
+    works = {f"ada/{FILE}": work(), f"bo/{FILE}": work(mcnemar_p=slip("mcnemar_p", "one-sided"))}
+    course(old, "collect", folder("in", works), "--at", "2020-01-02")
+    before = course(old, "grade", "--json")
+    course(old, "export")
+    shutil.move("class/export", "before")
+
+    assert course(ROOT, "grade", "--json") == before
+    course(ROOT, "export")
+    assert table("class/export/marks.csv") == table("before/marks.csv")
+    assert [row["penalty"] for row in table("before/marks.csv")] == ["1.1", "1.1"]
+    assert "is out of 13" in course(ROOT, "points", "04", "question_1", 3)
+    assert "In your own words, 3 points" in Path("class/release", LESSON, FILE).read_text("utf-8")
+
+
+@pytest.mark.parametrize("options", [("--format", "debug"), ("--lessons", "11")])
+def test_an_old_round_keeps_its_marks(old, options):
+    autograder(old, "interview", "new", "r", "--seed", 1, *options)
+    first = rounds.Round.load(Path("r/interviewer/round.json")).tasks[-1]
+    with Path("r/candidate/round.py").open("a", encoding="utf-8") as file:
+        file.write(f"\n# %%\n{first.source}")
+    before, after = (
+        json.loads(autograder(at, "interview", "grade", "r", "--json")) for at in (old, ROOT)
+    )
+    assert after["skills"] == before["skills"]
+    assert 0 < after["points"] < after["max_points"]
+
+
+def test_a_seed_gives_the_round_that_it_gave(old):
+    code = """
+from autograder.interview.rounds import plan
+from autograder.lessons import LESSONS
+for lessons in [[], *([lesson] for lesson in LESSONS[:13])]:
+    for style in ("build", "debug"):
+        made = plan(60, style, "1", lessons)
+        print(made.task_names, made.faults)
+"""
+    assert python(ROOT, "-c", code) == python(old, "-c", code) != ""
