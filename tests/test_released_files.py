@@ -65,7 +65,7 @@ def test_a_half_done_working_copy_keeps_its_marks_through_an_update(old):
     autograder(old, "init", "my-work")
     notebook = json.loads(Path("my-work", FILE).read_bytes())
     answer_cell(notebook, "rescore")["source"] = TASKS["rescore"].source
-    answer_cell(notebook, "mcnemar_p")["source"] = slip("mcnemar_p", "one-sided")
+    answer_cell(notebook, "mcnemar_p")["source"] = slip("mcnemar_p", "no cap")
     save(notebook, Path("my-work", FILE))
     before = autograder(old, "check", "--json", Path("my-work", FILE))
     assert 1 < json.loads(before)["points"] < 4

@@ -45,7 +45,8 @@ def build(root: Root, lessons: Lessons = "") -> None:
         pack = load_pack(root)
         for lesson in build_pack(pack, choose_lessons(lessons, pack)):
             say(f"Built {lesson.name}", flush=True)
-    say(f"Students get {root / 'exercises'}, and nothing else.")
+    if not pack.is_built_in:
+        say(f"Students get {root / 'exercises'}, and nothing else.")
 
 
 @app.command()
