@@ -3,7 +3,7 @@
 import csv
 import json
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -13,6 +13,7 @@ from judgelab.errors import InputError
 from judgelab.files import draft_of, read_json_lines, read_lines, read_text, require_file
 
 SEPARATORS = ",;\t|"
+_MAX_CELL_CHARACTERS = 100_000_000  # or a stray quote would read a file of any size into memory
 
 
 @dataclass(frozen=True)
@@ -152,6 +153,7 @@ def _open_csv(path: Path, columns: Sequence[str]) -> tuple[str, Iterator[tuple[s
     top = list(islice(lines, 50)) or [""]
     skipped, separator = _find_header(top, columns)
     body = chain(top[skipped:], lines)
+    csv.field_size_limit(_MAX_CELL_CHARACTERS)  # `csv` has only this one, for the whole process
     reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
 
     def rows() -> Iterator[tuple[str, list[str]]]:
@@ -172,6 +174,10 @@ def _open_csv(path: Path, columns: Sequence[str]) -> tuple[str, Iterator[tuple[s
                     yield f"{path}, row {number}", (cells + [""] * width)[:width]
         except csv.Error as error:
             where = f"{path}, row {number + 1}"
+            if "field limit" in str(error):
+                raise InputError(
+                    f"{where}: a cell has over {_MAX_CELL_CHARACTERS:,} characters. Shorten it."
+                ) from None
             raise InputError(f"{where}: {error}. Check its double quotes.") from None
 
     return separator, rows()
@@ -204,7 +210,8 @@ class CsvDraft:
         self._draft.replace(self._path)
 
     def close(self) -> None:
-        self._file.close()
+        with suppress(OSError):  # on a full disk the last rows fail again, and the draft must go
+            self._file.close()
         self._draft.unlink(missing_ok=True)
 
 
