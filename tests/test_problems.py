@@ -9,6 +9,7 @@ from helpers import write_jsonl
 
 from judgelab import InputError, load_problems
 from judgelab.datasets.gold import read_gold
+from judgelab.datasets.gsm8k import fetch, fetch_quickly
 
 EXPECTED = [("Zoë has 3, then 4; how many?", 7), ('Two "lines"\nhere?', Fraction(5, 2))]
 ONE, TWO = '"Zoë has 3, then 4; how many?"', '"Two ""lines""\nhere?"'
@@ -96,6 +97,20 @@ def test_bad_files_are_named_with_their_row(name, content, says):
     assert says in str(caught.value)
 
 
+@pytest.mark.parametrize("quote", ["", '"'])
+@pytest.mark.parametrize("length", [140_000, 3_000_000])
+def test_a_long_cell_is_read(quote, length):
+    Path("long.csv").write_text(f"question,answer\n{quote}{'q' * length}{quote},1\n")
+    assert pairs("long.csv") == [("q" * length, 1)]
+
+
+def test_a_cell_past_the_limit_is_blamed_on_its_length(monkeypatch):
+    monkeypatch.setattr("judgelab.tables._MAX_CELL_CHARACTERS", 200_000)
+    Path("long.csv").write_text(f"question,answer\n{'q' * 200_001},1\n")
+    with pytest.raises(InputError, match=r"row 2: a cell has over 200,000 characters\. Shorten"):
+        load_problems("long.csv")
+
+
 def test_a_file_past_the_limit_is_refused():
     with Path("huge.csv").open("wb") as file:
         file.truncate(100_000_001)
@@ -108,7 +123,7 @@ def python(code):
     return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
 
 
-def test_the_datasets_route_on_a_folder_laid_out_like_the_hub():
+def lay_out_like_the_hub():
     card = "---\nconfigs:\n"
     for config in ("socratic", "main"):
         card += f"- config_name: {config}\n  data_files:\n"
@@ -118,12 +133,45 @@ def test_the_datasets_route_on_a_folder_laid_out_like_the_hub():
             table = pd.DataFrame([{"question": f"{config} {split}?", "answer": "#### 1,000"}])
             table.to_parquet(f"openai/gsm8k/{config}/{split}-00000-of-00001.parquet")
     Path("openai/gsm8k/README.md").write_text(card + "---\n")
+
+
+def test_the_datasets_route_on_a_folder_laid_out_like_the_hub():
+    lay_out_like_the_hub()
     for source in ("'gsm8k'", "None"):
         done = python(
             "import judgelab.gsm8k; judgelab.gsm8k.PATIENCE_SECONDS = 300\n"
             f"[p] = judgelab.load_problems({source}); print(p.question, p.gold)"
         )
         assert done.stdout == "Loaded 1 problem from the GSM8K test split.\nmain test? 1000\n"
+
+
+@pytest.mark.parametrize("setting", ["HF_HOME", "HF_DATASETS_CACHE", "XDG_CACHE_HOME"])
+def test_the_datasets_cache_is_used_with_no_wait(setting, monkeypatch, tmp_path):
+    for name in ("HF_HOME", "HF_DATASETS_CACHE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv(setting, str(tmp_path / "kept"))
+    lay_out_like_the_hub()
+    # `datasets` writes the cache, and proves that it takes it for the hub's copy.
+    done = python(
+        "import datasets, shutil\n"
+        "datasets.load_dataset('openai/gsm8k', 'main'); shutil.rmtree('openai')\n"
+        "cache = datasets.config.HF_DATASETS_CACHE\n"
+        "(cache / 'gsm8k').rename(cache / 'openai___gsm8k')\n"
+        "print(datasets.load_dataset('openai/gsm8k', 'main', split='test')[0]['question'])"
+    )
+    assert done.stdout == "main test?\n"
+    monkeypatch.setattr("judgelab.datasets.gsm8k.PATIENCE_SECONDS", 0)
+    monkeypatch.setitem(sys.modules, "datasets", None)
+    assert pairs(None) == [("main test?", 1000)]
+    assert fetch() == [{"question": "main test?", "answer": "#### 1,000"}]
+
+    [kept] = tmp_path.rglob("gsm8k-test.arrow")
+    whole = kept.read_bytes()
+    kept.write_bytes(whole[:-40])
+    assert fetch_quickly() is None
+    kept.write_bytes(whole)
+    kept.parent.rename(f"{kept.parent}.incomplete")
+    assert fetch_quickly() is None
 
 
 def test_only_the_default_falls_back(capsys):

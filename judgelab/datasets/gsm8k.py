@@ -1,8 +1,11 @@
-"""Fetch the GSM8K test split through `datasets`."""
+"""Fetch the GSM8K test split through `datasets`, or from its cache."""
 
 import json
+import os
 import subprocess
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 from judgelab.errors import InputError
 
@@ -11,7 +14,27 @@ PATIENCE_SECONDS = 8
 Rows = list[dict[str, str]]
 
 
+def _cache_folder() -> Path:
+    """Return the folder that `datasets` keeps its copies in. To ask it would take seconds."""
+    home = os.environ.get("HF_HOME") or Path(os.getenv("XDG_CACHE_HOME", "~/.cache"), "huggingface")
+    return Path(os.environ.get("HF_DATASETS_CACHE") or Path(home, "datasets")).expanduser()
+
+
+def _cached() -> Rows:
+    """Return the rows that `datasets` has kept, or none. It would first wait for the hub."""
+    for path in _cache_folder().glob("openai___gsm8k/main/*/*/gsm8k-test.arrow"):
+        if path.parent.suffix != ".incomplete":
+            with suppress(ImportError, OSError, ValueError), path.open("rb") as file:
+                import pyarrow.ipc
+
+                return list(pyarrow.ipc.open_stream(file).read_all().to_pylist())
+    return []
+
+
 def fetch() -> Rows:
+    """Return the split from the cache, or else from the hub, however long that takes."""
+    if rows := _cached():
+        return rows
     import datasets
 
     try:
@@ -29,6 +52,8 @@ def fetch_quickly() -> Rows | None:
 
     A child process can be stopped. A thread would go on printing retries into later cells.
     """
+    if rows := _cached():
+        return rows
     command = [sys.executable, "-c", f"import json, {__name__} as m; print(json.dumps(m.fetch()))"]
     try:
         done = subprocess.run(command, capture_output=True, check=True, timeout=PATIENCE_SECONDS)
