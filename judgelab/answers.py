@@ -1,126 +1,187 @@
 """Read the final number of a solution, as models really write it."""
 
+import json
 import re
+from contextlib import suppress
 from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple
 
-from judgelab.numerals import Numeral, find_numerals, plain_text
+from judgelab.numerals import CURRENCY, PARTS, find_mentions, plain_text
+from judgelab.statements import has_bold_number, stated_result
+from judgelab.thinking import split_thinking
 
 # Each alternative demands what follows it, so that "#### Step 2" (a Markdown heading) and
 # "to get the final answer, add 3" (prose) announce nothing.
 _MARKER = re.compile(
-    r"""(?<!\#)\#{4}(?=[ \t*$€£-]*\d[^\n]{0,25}$)(?![ \t*]*\d+[.)][ \t]+[^\W\d])
+    rf"""(?<!\#)\#{{4}}(?=[ *{CURRENCY}-]*\.?\d[^\n]{{0,25}}$)(?![ *]*\d+[.)]\ [^\W\d])
       | \\boxed\b | <answer> | (?-i:^A:)
       | \banswer(?:\ to\ (?:the|this)\ \w+)?[ *]*(?:is\b|would\ be\b)
       | (?:\bfinal\ |\bcorrect\ |(?:^|[.!]\ )[\ *\#>-]*)answer[ *]*(?:[:=]|$)""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
+# Words in place of a number after this leave no answer, also when a tag comes between.
+_FINAL = re.compile(r"final answer[ *]*:(?:[\s*]*<answer>)?\Z", re.IGNORECASE)
 # Not after "Mr." or "approx.", and only before a capital, so "12 oz. of milk" stays whole.
 _SENTENCE_END = re.compile(r"\n|(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bMrs)[.!?]\**\s+(?=[A-Z(])")
-# A number after one of these sets the scene: "$50 in 2 weeks", "after 3 days, she has 18".
-_SCENE = re.compile(
-    r"\b(in|for|after|over|during|within|per|every|each|with|on|from|by|all|the|these|those"
-    r"|than|out of|not|step|day|week)\s+[$€£]?$",
-    re.IGNORECASE,
-)
-_EQUALS = re.compile(r"[=≈][\s*$€£]*$")
-_IS = re.compile(r"\b(is|be)[\s*$€£]+$")
-_OR = re.compile(r"\bor $")
-_TURN = re.compile(r"\b(so|total of|leaving|making)\b")
-_CONCLUSION = re.compile(r"\W*(so|therefore|thus|hence)\b", re.IGNORECASE)
+# To its own closing brace, so that a box that was cut off at "\boxed{12" is not 12.
+_BOX = re.compile(r"\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*+\})*+)\}")
+_ITEM_NUMBER = re.compile(r"^[ *#]*(step \d+\b|\d+[.)](?= +\S))", re.I | re.M)  # is no answer
+_CONCLUSION = re.compile(r"\W*(so|therefore|thus|hence)\b", re.IGNORECASE)  # outranks a remark
+
 _WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
 _WORD_VALUES = {word: Fraction(value) for value, word in enumerate(_WORDS.split())}
 # "two hundred" is not 2, and "one half" is not 1. "Three quarters" may be coins, so it is unclear.
 _GOES_ON = re.compile(
-    r"\w+ (hundred|thousand|million|billion|dozen|point\b|over\b|and an? |out of |half|halves"
-    r"|(third|quarter|fourth|fifth|sixth|seventh|eighth|ninth|tenth)s?\b)"
+    rf"\w+ (hundred|thousand|million|billion|dozen|and an?|out of|{PARTS}|quarter|point(?!s)|over"
+    rf"|plus|minus|divided|squared|(or|to|times) ({'|'.join(_WORD_VALUES)}))s?\b"
 )
 _PRONOUN = re.compile(r"one (i|we|you|that|which)\b")  # "the answer is one I checked"
-_NO_NUMBER = re.compile(r"(unknown|undefined|unclear|impossible|indeterminate)\b")
+# An answer that we cannot read must not be replaced by a number from the working.
+_NO_NUMBER = re.compile(
+    r"(unknown|undefined|unclear|impossible|indeterminate|\w+teen|(twen|thir|for|fif|six|seven"
+    r"|eigh|nine)ty|half|an? (hundred|thousand|million|dozen|half|third|quarter))\b"
+)
+
+# The value is taken only when it is whole: a reply cut off at `"answer": 4` is not 4.
+_JSON_FIELD = re.compile(
+    r"""[{,]\s*+(?P<quote>["'])(?P<key>(?:final[_\ ]?)?(?:answer|result))(?P=quote)\s*:\s*+
+        (?P<value>"(?:[^"\\]|\\.)*+" | '[^']*+' | [^"'{}\[\n]{1,80}?(?=,\s*["']|\s*\}))?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# JSON takes the first letter of a bare \frac, \times or \boxed for a control character.
+_LATEX_ESCAPES = str.maketrans({"\f": "\\f", "\t": "\\t", "\b": "\\b"})
+_JSON_END = re.compile(r"\}(?=\s)")  # what follows the object may still correct it
+# An object that was cut off before its answer holds only working.
+_JSON_WORKING = re.compile(r'\{\s*"(reasoning|explanation|steps|thoughts?)"\s*:', re.IGNORECASE)
+
+# A model that does not stop goes on to make up the next question, and answers that too.
+_NEXT_QUESTION = re.compile(
+    r"^[ *#]*(?:(?:new|next|another) )?(?:q|question|problem|exercise|user|human)(?: \d+)?\**:",
+    re.IGNORECASE | re.MULTILINE,
+)
+# The same with no label. "Is that right?" starts no new question.
+_ASKS = re.compile(r"\b(?:how|what|who|when|which)\b[^.?\n]{0,200}\?", re.IGNORECASE)
+_CORRECTS = re.compile(  # a model that says so may change its answer
+    r"\b(?:wait|actually|oops|sorry|mistake|wrong|correction|corrected|(?:re|double.)check)\b",
+    re.IGNORECASE,
+)
+
+
+class _Announcement(NamedTuple):
+    value: Fraction | None
+    marker: re.Match[str]
 
 
 def extract_answer(text: str) -> Fraction | None:
-    """Return the final number that a solution states, or None when it states none.
+    """Return the final number that a solution states, or None when that is not clear.
 
     The last announced answer wins: `#### 18`, `\\boxed{18}`, "Final answer: 18", "the answer
-    is 18". A number from "zero" to "twelve" may be a word. A longer one in words gives None,
-    and so does "Final answer: it cannot be done" or "the answer is unknown".
-    With no announcement, the answer is read from the closing sentences.
+    is 18", or a JSON field "answer". With no announcement, the answer is read from the closing
+    sentences. Thinking is set aside, and so is a further question that the model made up.
 
-    Thousands separators, currency, units, signs, decimals, fractions, bold and LaTeX are
-    understood. A percentage is read as written: "25%" is 25.
+    Thousands separators, currency, units, signs, decimals, fractions, powers of ten, bold and
+    LaTeX are understood. A percentage is read as written: "25%" is 25. An announced number from
+    "zero" to "twelve" may be a word. A longer one gives None, and so do "3 + 4", "3 or 4",
+    "2 hours 30 minutes" and "Final answer: it cannot be done".
     """
-    text = plain_text(text)
-    for marker in reversed(list(_MARKER.finditer(text))):
-        statement = _statement_after(marker, text)
-        if numerals := find_numerals(statement):
-            return _stated(statement, numerals)
+    _, said = split_thinking(text)
+    if fields := list(_JSON_FIELD.finditer(said)):
+        return _from_json(max(reversed(fields), key=_rank))
+    prose = plain_text(said)
+    if _JSON_WORKING.search(prose) and not _MARKER.search(prose):
+        return None
+    return _from_prose(prose)
+
+
+def _rank(field: re.Match[str]) -> tuple[bool, bool]:
+    """Put "final_answer" above "answer", and that above the "result" of a step."""
+    key = field["key"].lower()
+    return key.startswith("final"), key.endswith("answer")
+
+
+def _from_json(field: re.Match[str]) -> Fraction | None:
+    was_cut_off = field.string.count("{") > field.string.count("}")
+    if was_cut_off and field["key"].lower() == "result":  # it may be that of a step
+        return None
+    end = _JSON_END.search(field.string, field.end())
+    if end and (later := _announcements(plain_text(field.string[end.end() :]))):
+        return later[-1].value
+    value = (field["value"] or "").strip("'")
+    if value.startswith('"'):
+        with suppress(ValueError):  # "\$5" is no JSON, but it is clear
+            value = json.loads(value).translate(_LATEX_ESCAPES)
+    value = plain_text(value.strip('"'))
+    return _from_prose(value if _SENTENCE_END.search(value) else f"Final answer: {value}")
+
+
+def _from_prose(text: str) -> Fraction | None:
+    text = _first_solution(text)
+    announcements = _announcements(text)
+    if not announcements:
+        return _unannounced(text)
+    last = announcements[-1]
+    for earlier, later in pairwise(announcements):
+        if earlier.value != last.value and _changes_subject(earlier.marker, later.marker):
+            return None
+    return last.value
+
+
+def _first_solution(text: str) -> str:
+    """Return the text up to a labelled question that follows an answer."""
+    edges = [0, *(label.start() for label in _NEXT_QUESTION.finditer(text))]
+    for start, end in pairwise(edges):
+        part = text[start:end]
+        closing = _SENTENCE_END.split(part.strip())[-1]
+        if _announcements(part) or (_concludes(closing) and find_mentions(closing)):
+            # With a question of its own, the first may be an example that the model repeated.
+            return text if start or _NEXT_QUESTION.match(part) else part
+    return text
+
+
+def _changes_subject(earlier: re.Match[str], later: re.Match[str]) -> bool:
+    """Say whether two announcements may answer two questions."""
+    between = earlier.string[earlier.end() : later.start()]
+    if _NEXT_QUESTION.search(between):
+        return True
+    closed_twice = earlier[0] == later[0] == "####"
+    return bool(closed_twice or _ASKS.search(between)) and not _CORRECTS.search(between)
+
+
+def _announcements(text: str) -> list[_Announcement]:
+    found = []
+    for marker, following in pairwise([*_MARKER.finditer(text), None]):
+        rest = text[marker.end() : following.start() if following else None]
+        if marker[0] == "\\boxed" and rest.lstrip().startswith("{"):
+            box = _BOX.match(rest)
+            statement, is_final = box[1] if box else "unclear", True
+        else:
+            statement = _SENTENCE_END.split(rest.lstrip(" \n:*"), 1)[0].split("</answer>")[0]
+            is_final = bool(_FINAL.search(text, max(0, marker.start() - 20), marker.end()))
         words = re.findall(r"[a-z]+", statement.lower())
         said = " ".join(words)
-        if _NO_NUMBER.match(said):
-            return None
-        if words and words[0] in _WORD_VALUES and not _PRONOUN.match(said):
-            return None if _GOES_ON.match(said) else _WORD_VALUES[words[0]]
-        # "The answer is correct" and an empty box say nothing new, so look further back.
-        if words and marker[0].lower().startswith("final") and marker[0].endswith(":"):
-            return None
-    return _unannounced(text)
-
-
-def _statement_after(marker: re.Match[str], text: str) -> str:
-    rest = text[marker.end() : marker.end() + 1000]
-    if marker[0] == "\\boxed" and (box := re.match(r"\s*\{((?:[^{}]|\{[^{}]*\})*)\}", rest)):
-        return box[1]
-    return _SENTENCE_END.split(rest.lstrip(" \t\n:*"))[0].split("</answer>")[0]
+        if find_mentions(statement):
+            found.append(_Announcement(stated_result(statement), marker))
+        elif words and words[0] in _WORD_VALUES and not _PRONOUN.match(said):
+            value = None if _GOES_ON.match(said) else _WORD_VALUES[words[0]]
+            found.append(_Announcement(value, marker))
+        # "The answer is correct" and an empty box say nothing new.
+        elif _NO_NUMBER.match(said) or (words and is_final):
+            found.append(_Announcement(None, marker))
+    return found
 
 
 def _unannounced(text: str) -> Fraction | None:
-    # The number of a list item or a step is never an answer.
-    text = re.sub(r"(?im)^[ *#]*(step \d+\b|\d+[.)](?= +\S))", "", text)
-    sentences = [s for s in _SENTENCE_END.split(text) if re.search(r"\d", s)][-2:]
-    stating = [(s, numerals) for s in sentences if (numerals := find_numerals(s))]
+    sentences = _SENTENCE_END.split(_ITEM_NUMBER.sub("", text))
+    stating = [sentence for sentence in sentences if find_mentions(sentence)][-2:]
     if not stating:
         return None
     last = stating[-1]
     # A remark may follow the answer: "So she has **18**. That took 3 steps."
-    if "=" not in last[0] and not _concludes(*last) and _concludes(*stating[0]):
-        return _stated(*stating[0])
-    return _stated(*last)
+    if "=" not in last and not _concludes(last) and _concludes(stating[0]):
+        return stated_result(stating[0])
+    return stated_result(last)
 
 
-def _concludes(sentence: str, numerals: list[Numeral]) -> bool:
-    return bool(_bold(sentence, numerals) or (_CONCLUSION.match(sentence) and "=" not in sentence))
-
-
-def _bold(sentence: str, numerals: list[Numeral]) -> list[Numeral]:
-    spans = [range(*bold.span()) for bold in re.finditer(r"\*\*[^*]+\*\*", sentence)]
-    return [numeral for numeral in numerals if any(numeral.start in span for span in spans)]
-
-
-def _follows(words: re.Pattern[str], sentence: str, numeral: Numeral) -> bool:
-    return words.search(sentence, max(0, numeral.start - 20), numeral.start) is not None
-
-
-def _stated(sentence: str, numerals: list[Numeral]) -> Fraction:
-    """Of the numbers in one sentence, pick the one that it states as its result."""
-    aside = [range(*brackets.span()) for brackets in re.finditer(r"\([^()]*\)", sentence)]
-    numerals = [n for n in numerals if not any(n.start in span for span in aside)] or numerals
-    numerals = _bold(sentence, numerals) or numerals
-    first, last = numerals[0], numerals[-1]
-    # "18, since 3 * 6 = 18" opens with its result. "3 * 6 = 18" does not.
-    opens = not re.search(r"[^\W\d]", sentence[: first.start])
-    if opens and re.match(r"[^=+*/×÷\d-]*\b(since|because|as)\b", sentence[first.end :]):
-        return first.value
-    # "12 / 20 = 0.6, or 60%" ends by restating its result in the form that was asked for.
-    if _follows(_OR, sentence, last) and sentence.startswith("%", last.end):
-        return last.value
-    if results := [n for n in numerals if _follows(_EQUALS, sentence, n)]:
-        return results[-1].value
-    if opens:
-        return first.value
-    # "He has 5 red and 6 blue, so 11 in all": the result follows the last such turn.
-    turn = max((match.end() for match in _TURN.finditer(sentence, first.end)), default=0)
-    numerals = [n for n in numerals if n.start >= turn] or numerals
-    if results := [n for n in numerals if _follows(_IS, sentence, n)]:
-        return results[-1].value
-    plain = [n for n in numerals if not _follows(_SCENE, sentence, n)]
-    return (plain[0] if plain else last).value
+def _concludes(sentence: str) -> bool:
+    return has_bold_number(sentence) or bool(_CONCLUSION.match(sentence) and "=" not in sentence)

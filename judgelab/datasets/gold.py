@@ -3,6 +3,8 @@
 import re
 from fractions import Fraction
 
+from judgelab.numerals import read_digits
+
 _AMOUNT = re.compile(
     r"""(?P<sign>[-+]?)\s*[$€£¥₹]?\s*(?P<late_sign>-?)
         (?P<digits>\.?\d(?:[\d.,'/\s]*\d)?(?:e[-+]?\d{1,2})?)
@@ -11,13 +13,6 @@ _AMOUNT = re.compile(
 )
 _SCALE = re.compile(r"\b(k|hundred|thousand|million|billion|dozen|half)\b", re.IGNORECASE)
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_SPELLINGS = [
-    # (pattern, characters that group thousands), with a decimal point or comma left over
-    (re.compile(r"\d*\.?\d+(e[-+]?\d+)?|\d+/[1-9]\d*", re.IGNORECASE), ""),
-    (re.compile(r"[1-9]\d{0,2}(,\d{2})*(,\d{3})+(\.\d+)?"), ","),
-    (re.compile(r"[1-9]\d{0,2}([ ']\d{3})+([.,]\d+)?"), " '"),
-    (re.compile(r"\d+,\d+|[1-9]\d{0,2}(\.\d{3})+(,\d+)?"), "."),
-]
 
 
 def read_gold(answer: str, *, decimal_comma_possible: bool = False) -> Fraction:
@@ -37,11 +32,8 @@ def read_gold(answer: str, *, decimal_comma_possible: bool = False) -> Fraction:
                 f"{stated!r} could be {whole} or a decimal. "
                 f"Write {whole}, or {digits}0 for the decimal."
             )
-        for spelling, grouping in _SPELLINGS:
-            if spelling.fullmatch(digits):
-                plain = "".join(c for c in digits if c not in grouping).replace(",", ".")
-                negative = "-" in (amount["sign"], amount["late_sign"])
-                return -Fraction(plain) if negative else Fraction(plain)
+        if (size := read_digits(digits)) is not None:
+            return -size if "-" in (amount["sign"], amount["late_sign"]) else size
     shown = stated if len(stated) <= 40 else "..." + stated[-40:]
     raise ValueError(
         f"the answer {shown!r} is not one number. "
