@@ -1,10 +1,12 @@
-"""Find the bundled files, open users' files, and write files whole."""
+"""Find the bundled files, open users' files, and write files whole and in turn."""
 
 import io
 import json
 import re
+import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -29,8 +31,8 @@ def require_file(path: Path, any_size: bool = False) -> None:
         raise InputError(f"{path} is over the limit of {MAX_FILE_MB} MB. Use a smaller file.")
 
 
-def read_text(path: Path) -> str:
-    require_file(path)
+def read_text(path: Path, any_size: bool = False) -> str:
+    require_file(path, any_size)
     return decode(str(path), path.read_bytes())
 
 
@@ -40,6 +42,11 @@ def decode(name: str, data: bytes) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{name}, line {line}: {_NOT_UTF8}") from None
+
+
+def encodable(text: str) -> str:
+    """Return the text with "?" for any half of an emoji, which could not be sent or saved."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def read_lines(path: Path, any_size: bool = False) -> Iterator[str]:
@@ -78,6 +85,24 @@ def require_writable(folder: Path) -> None:
     """Make the folder, and fail now if it cannot be written: later, calls will have been paid."""
     folder.mkdir(parents=True, exist_ok=True)
     tempfile.TemporaryFile(dir=folder).close()
+
+
+@contextmanager
+def taking_turns(folder: Path) -> Iterator[None]:
+    """Hold the folder, after waiting for any other command that holds it. A kill lets it go."""
+    from filelock import FileLock, Timeout  # late, because an interview kit goes without it
+
+    require_writable(folder)
+    lock = FileLock(folder / ".lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        print(f"Another command is at work on {folder}. Waiting for it to finish.", file=sys.stderr)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def draft_of(path: Path) -> Path:

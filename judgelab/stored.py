@@ -15,7 +15,7 @@ class Stored(BaseModel):
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
-            return cls.model_validate_json(read_text(path))
+            return cls.model_validate_json(read_text(path, any_size=True))
         except ValidationError as error:
             first = error.errors()[0]
             cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}".removeprefix(": ")

@@ -42,7 +42,7 @@ def script(request):
 
 class Endpoint:
     def __init__(self):
-        self.requests, self.keys, self.times = [], set(), []
+        self.requests, self.keys, self.times, self.queries = [], set(), [], set()
         self.delay = self.in_flight = self.most_in_flight = 0
         self.override = lambda request: None
 
@@ -50,6 +50,7 @@ class Endpoint:
         request = await http.json()
         self.requests.append(request)
         self.keys.add(http.headers.get("authorization"))
+        self.queries.add(http.url.query)
         self.times.append(time.monotonic())
         self.in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self.in_flight)

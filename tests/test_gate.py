@@ -162,7 +162,8 @@ def test_unreadable_cases_cannot_hide_a_loss(judge):
 )
 def test_runs_that_were_judged_differently_are_refused(judge, options, changes, says):
     evaluate("old", [9, 9])
-    evaluate("new", [9, 9], *options, **changes)
+    is_unreadable = says == "list of criteria"  # the scripted judge scores only "quality"
+    evaluate("new", [9, 9], *options, status=int(is_unreadable), **changes)
     assert says in compare(status=2)
 
 

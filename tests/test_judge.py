@@ -78,11 +78,11 @@ def test_a_reply_is_found_as_models_wrap_it(reply):
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [
-        ("", "no whole JSON"),
+        ("", "was empty"),
         (said(5, 5)[:-1], "no whole JSON"),
         ('{"reasoning": "", "scores": {"true": 1, "true": 9, "kind": 1}}', "no whole JSON"),
         (said(11, 5), "true is 11, not a number from 0 to 10"),
-        (said(5, "7"), "kind is '7'"),
+        (said(5, "high"), "kind is 'high'"),
         (said(True, 5), "true is True"),
         (said(float("nan"), 5), "true is nan"),
         (said(5, None), "kind is missing"),

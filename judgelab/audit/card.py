@@ -56,6 +56,11 @@ class Card:
         return [finding for finding in self.findings if finding.verdict == "problem"]
 
     @property
+    def is_unreadable(self) -> bool:
+        """Say whether no verdict on any pair could be read."""
+        return self.counts["unreadable"] == 2 * self.counts["pairs"]
+
+    @property
     def jobs(self) -> dict[str, list[Finding]]:
         """A judge can be fit for one job and not for another."""
         by_job: dict[str, list[Finding]] = {}

@@ -1,16 +1,15 @@
 """What `judgelab audit` does: find the verdicts, make the cards, and write the page."""
 
-from contextlib import closing
 from pathlib import Path
 
 from judgelab.audit.card import Card, write_cards
+from judgelab.audit.live_judge import audit_live
 from judgelab.audit.log import read_log
-from judgelab.audit.measuring import REPLIES, audit_judge, audit_log
+from judgelab.audit.measuring import audit_judge, audit_log
 from judgelab.errors import InputError
 from judgelab.files import require_writable
 from judgelab.models.choice import recording_to_replay
 from judgelab.models.judges import JUDGES, Recorded
-from judgelab.models.live.judge import Live
 from judgelab.models.live.plan import Limits, Plan, Target, plan_for_one
 
 _CASES = "on model-written cases. The pairs in other languages are model-translated"
@@ -41,8 +40,7 @@ def run(what: Plan | Path | str | None, limits: Limits, out: Path) -> tuple[list
     if isinstance(what, Path):
         cards, source = [audit_log(*judged) for judged in read_log(what).items()], what.name
     elif isinstance(what, Plan):
-        with closing(Live(what, limits, total=REPLIES)) as live:
-            cards, source = [audit_judge(live)], f"live replies {_CASES}"
+        cards, source = [audit_live(what, limits)], f"live replies {_CASES}"
     else:
         recorded = Recorded(what or JUDGES[0])
         cards, source = [audit_judge(recorded)], f"recorded replies of {recorded.model} {_CASES}"

@@ -58,3 +58,6 @@ def audit(
     else:
         say("\n\n".join(card.as_text() for card in cards))
     (warn if as_json else say)(f"\nReport card: {page.resolve().as_uri()}")
+    if all(card.is_unreadable for card in cards):
+        warn("No verdict on a pair was readable, so the card says nothing about the judge's skill.")
+        raise typer.Exit(1)

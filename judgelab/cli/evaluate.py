@@ -69,4 +69,4 @@ def evaluate(
         tally = evaluating.run(scorer, cases, rubric, out, app_version, threshold, samples)
     say(json.dumps(asdict(tally), indent=2) if as_json else str(tally))
     (warn if as_json else say)(f"\nTable: {out / evaluating.TABLE}")
-    raise typer.Exit(1 if tally.no_reply else 0)
+    raise typer.Exit(1 if tally.no_reply or tally.unreadable == tally.cases else 0)

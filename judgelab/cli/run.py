@@ -88,4 +88,4 @@ def run(
     tell(f"\n{summary.headline()}")
     if out:
         tell(f"\nReport: {(out / 'report.html').resolve().as_uri()}\nTable:  {out / 'results.csv'}")
-    raise typer.Exit(0 if summary.is_complete else 1)
+    raise typer.Exit(0 if summary.is_complete and not summary.nothing_readable else 1)

@@ -61,8 +61,11 @@ def likeliest_replies(judge: str | Subject, chats: Sequence[Chat], max_tokens: i
 
 
 def rivals(reply: Reply) -> list[tuple[str, float]]:
-    """The likeliest first tokens, with their log-probabilities."""
-    return reply.logprobs[0][2] if reply.logprobs else []
+    """Return the likeliest first tokens of an answer, with their log-probabilities."""
+    reading = reply.read(one_word=True)
+    # After thinking, the first token is the thinking's and not the answer's.
+    starts_with_answer = reading.answer == reply.content != "" and not reading.thinking
+    return reply.logprobs[0][2] if reply.logprobs and starts_with_answer else []
 
 
 def chance(reply: Reply, word: str, rival: str) -> float | None:

@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import pkgutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -110,4 +111,17 @@ def _connect(address: str, opened: ExitStack) -> Any:
             f"The Dask scheduler at {address} cannot be used ({error}). "
             "Check that it is running and has workers, or give `local`."
         ) from None
+    _require_judgelab(client, address)
     return client
+
+
+def _require_judgelab(client: Any, address: str) -> None:
+    """The scheduler unpacks each task too, so it needs judgelab as much as the workers do."""
+    for who, run in (("scheduler", client.run_on_scheduler), ("workers", client.run)):
+        try:
+            run(pkgutil.resolve_name, f"{__name__}:_ROUNDS")
+        except (ImportError, AttributeError) as error:
+            raise InputError(
+                f"The Dask {who} at {address} cannot import this judgelab ({error}). "
+                "Install the same version on the scheduler and on every worker."
+            ) from None

@@ -17,11 +17,13 @@ from judgelab.methods.rescore import mcnemar_p, rescore, tokens_per_gain
 from judgelab.models.choice import recording_to_replay
 from judgelab.models.client import Call, connect
 from judgelab.models.live.replies import error_message
-from judgelab.models.replay.formats import FIX, STEPS
+from judgelab.models.replay.formats import FIX, STEPS, Step
 from judgelab.models.replay.recordings import open_pipeline_recording
+from judgelab.models.replay.wire import Json
 from judgelab.models.settings import default_recording, model_name
 from judgelab.numerals import format_number
-from judgelab.pipeline.summary import FailedProblem, FinishedProblem, Summary
+from judgelab.pipeline.read_run import run_and_read
+from judgelab.pipeline.summary import FailedProblem, FinishedProblem, Summary, read_call
 
 _LIVE_FIX = "Check JUDGELAB_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY."
 _CAUSES_KEPT = 5
@@ -32,25 +34,29 @@ def run_all(
     problems: Iterable[Problem], recording: str | Path | None = None
 ) -> Iterator[FinishedProblem]:
     """Yield each problem's outcome, with the calls that it took."""
-    calls: list[Call] = []
+    log: list[Call] = []
     recording = recording_to_replay(recording, default_recording())
-    client = connect(recording, log=calls)
+    client = connect(recording, log=log)
     replayed = open_pipeline_recording(recording) if recording else None
+
+    def call(_: Step, request: Json) -> Call:
+        log.clear()
+        client.chat.completions.create(**request)
+        return log[-1]  # any before it failed, and were sent again
+
     for problem in problems:
-        calls.clear()
         if replayed:
             replayed.recorded([problem], "")  # this process may not have loaded it
         try:
-            outcome = run_pipeline(client, model_name(), problem)
+            result = run_and_read(run_pipeline, call, model_name(), problem)
         except openai.APIError as error:
             fix, cause = FIX if recording else _LIVE_FIX, error_message(error)
             raise InputError(f"Problem {problem.index} got no reply: {cause}\n{fix}") from None
         if replayed and replayed.header.system:  # show the prompts that the replies answer
-            claimed = format_number(outcome.first) or "no number"
-            turns = replayed.transcript(problem, claimed).messages[: len(outcome.chat)]
-            outcome = replace(outcome, chat=Chat(turns))
-        # A call that failed and was sent again has no model, and is not a step.
-        yield FinishedProblem(problem, outcome, [call for call in calls if call.model])
+            claimed = format_number(extract_answer(result.calls[0].reply)) or "no number"
+            turns = replayed.transcript(problem, claimed).messages[: len(result.outcome.chat)]
+            result = replace(result, outcome=replace(result.outcome, chat=Chat(turns)))
+        yield result
 
 
 def tokens_by_step(results: Iterable[FinishedProblem]) -> dict[str, int]:
@@ -60,6 +66,13 @@ def tokens_by_step(results: Iterable[FinishedProblem]) -> dict[str, int]:
         for step, call in zip(STEPS, result.calls, strict=False):
             tokens[step] += call.tokens
     return tokens
+
+
+def settings_of(call: Call) -> Json:
+    """Return the settings that a call was sent with."""
+    return {
+        name: value for name, value in call.request.items() if name not in ("model", "messages")
+    }
 
 
 class RunCounter:
@@ -72,7 +85,9 @@ class RunCounter:
         self._oddities: Counter[str] = Counter()
         self._models: dict[str, str] = {}
         self._causes: Counter[str] = Counter()
-        self._failed = 0
+        self._unread: Counter[str] = Counter()
+        self._failed = self._readable = 0
+        self.sent: dict[Step, Json] = {}  # each step's settings, as its model took them
 
     def add(self, result: FinishedProblem | FailedProblem) -> None:
         if isinstance(result, FailedProblem):
@@ -86,11 +101,15 @@ class RunCounter:
         self._confusion.update(confusion_matrix([before], [outcome.verdict]))
         self._tokens.update(tokens_by_step([result]))
         self._models.update({step: call.model for step, call in zip(STEPS, calls, strict=False)})
+        self.sent |= {step: settings_of(call) for step, call in zip(STEPS, calls, strict=False)}
+        self._readable += result.is_readable
+        self._unread.update(cause for cause, _ in result.unread)
+        readings = list(map(read_call, calls))
         self._oddities.update(
-            no_number=outcome.verdict is False and extract_answer(outcome.chat.reply) is None,
-            cut_off=sum(call.finish_reason == "length" for call in calls),
+            no_number=sum(extract_answer(retry.answer) is None for retry in readings[2:]),
+            cut_off=sum(reading.outcome == "cut off" for reading in readings),
             empty=sum(not call.reply.strip() for call in calls),
-            refused=sum(bool(c.refusal) or c.finish_reason == "content_filter" for c in calls),
+            refused=sum(reading.outcome in ("refused", "filtered") for reading in readings),
         )
 
     def summary(self, source: str, recording: str | None) -> Summary:
@@ -120,6 +139,8 @@ class RunCounter:
             refusals=self._oddities["refused"],
             failed=self._failed,
             failures=dict(self._causes),
+            causes=dict(self._unread.most_common()),
+            nothing_readable=right + wrong > 0 and not self._readable,
         )
 
 

@@ -3,46 +3,43 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from itertools import takewhile
-from types import SimpleNamespace
-from typing import Any, cast
-
-from openai import OpenAI
+from typing import Any
 
 from judgelab.datasets.sources import Problem
 from judgelab.models.client import Call
+from judgelab.models.live.first_replies import FirstReplies
 from judgelab.models.live.model import CallFailed, LiveModel
 from judgelab.models.live.plan import Plan
 from judgelab.models.live.replies import LiveReply
 from judgelab.models.live.store import new_writer
 from judgelab.models.live.threads import ordered_map
 from judgelab.models.live.throttle import Stopped, Throttle
-from judgelab.models.replay.formats import STEPS, Step
+from judgelab.models.replay.formats import Step
 from judgelab.models.replay.wire import Json
 from judgelab.old_names import renamed_parameters
-from judgelab.outcome import Outcome
+from judgelab.pipeline.read_run import Pipeline, run_and_read
 from judgelab.pipeline.summary import FailedProblem, FinishedProblem
 
-Pipeline = Callable[[OpenAI, str, Problem], Outcome]
+__all__ = ["Ask", "Pipeline", "run_live", "solve"]
+
 Ask = Callable[[list[Any]], tuple[Json, LiveReply]]
 
 
 def solve(
     pipeline: Pipeline, askers: Mapping[Step, Ask], problem: Problem
 ) -> FinishedProblem | FailedProblem:
-    """Run the lesson's own pipeline, on a stand-in client that sends each step to its model."""
-    calls: list[Call] = []
+    """Run the lesson's own pipeline, and send each step to its model."""
 
-    def create(messages: list[Any], **_: object) -> SimpleNamespace:
-        request, reply = askers[STEPS[len(calls)]](messages)
-        calls.append(Call.of(request, reply))
-        message = SimpleNamespace(content=reply.content)
-        return SimpleNamespace(choices=[SimpleNamespace(message=message)])
+    def call(step: Step, request: Json) -> Call:
+        try:
+            return Call.of(*askers[step](request["messages"]))
+        except CallFailed as failure:
+            raise CallFailed(f"{step}: {failure}") from None
 
-    client = SimpleNamespace(chat=SimpleNamespace(completions=SimpleNamespace(create=create)))
     try:
-        return FinishedProblem(problem, pipeline(cast(OpenAI, client), "", problem), calls)
+        return run_and_read(pipeline, call, "", problem)
     except CallFailed as failure:
-        return FailedProblem(problem, f"{STEPS[len(calls)]}: {failure}")
+        return FailedProblem(problem, str(failure))
 
 
 @renamed_parameters(gate="throttle")
@@ -50,7 +47,7 @@ def run_live(
     pipeline: Pipeline, plan: Plan, problems: Iterable[Problem], throttle: Throttle
 ) -> Iterator[FinishedProblem | FailedProblem]:
     """Yield results in the problems' order, leaving out those unfinished when the run stops."""
-    writer = new_writer()
+    writer, first = new_writer(), FirstReplies(throttle)
     with ExitStack() as clients:
         models = {
             target: clients.enter_context(closing(LiveModel(target, plan, throttle, writer)))
@@ -60,12 +57,16 @@ def run_live(
 
         def attempt(problem: Problem) -> FinishedProblem | FailedProblem | None:
             try:
-                return solve(pipeline, askers, problem)
+                result = solve(pipeline, askers, problem)
             except Stopped:
                 return None
             except OSError as error:  # a reply that cannot be stored would be paid for twice
                 throttle.stop("the store cannot be written", error)
                 return None
+            if isinstance(result, FinishedProblem):
+                cause, reply = ("", "") if result.is_readable else result.unread[0]
+                first.note(cause, reply)
+            return result
 
         wanted = takewhile(lambda _: not throttle.reason, problems)
         yield from filter(None, ordered_map(attempt, wanted, throttle.limits.concurrency))

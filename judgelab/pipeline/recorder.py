@@ -8,15 +8,16 @@ from typing import Any, Literal, Self
 
 from judgelab.errors import InputError
 from judgelab.files import MAX_FILE_MB, write_whole
-from judgelab.models.live.model import CallFailed
+from judgelab.models.live.model import CallFailed, shelf_of
 from judgelab.models.live.plan import Plan, Target
 from judgelab.models.live.replies import LiveReply, without
-from judgelab.models.live.store import Shelf, open_shelf, public_address
+from judgelab.models.live.store import Shelf, public_address
 from judgelab.models.problems import stream_problems
-from judgelab.models.replay.formats import STEPS, PassageReply, Step, StepSetup, question_hash
+from judgelab.models.replay.formats import STEPS, PassageReply, Step, question_hash
 from judgelab.models.replay.recordings import open_pipeline_recording
 from judgelab.models.replay.wire import Json
 from judgelab.models.settings import DEFAULT
+from judgelab.pipeline.experiment import settings_of
 from judgelab.pipeline.live_run import Pipeline, solve
 from judgelab.pipeline.summary import FailedProblem
 from judgelab.stored import Stored
@@ -30,13 +31,18 @@ class SavedRun(Stored):
     version: Literal[1] = 1
     problems: str
     limit: int | None
-    plan: Plan
+    plan: Plan  # what was asked for, by which the replies are stored
+    sent: dict[Step, Json] = {}  # each step's settings, as its model took them
 
     @classmethod
-    def of(cls, source: str, limit: int | None, plan: Plan) -> Self:
+    def of(
+        cls, source: str, limit: int | None, plan: Plan, sent: dict[Step, Json] | None = None
+    ) -> Self:
         targets = {s: Target(t.model, public_address(str(t.url))) for s, t in plan.targets.items()}
         source = source if source in _NAMED_SETS else str(Path(source).expanduser().resolve())
-        return cls(problems=source, limit=limit, plan=replace(plan, targets=targets))
+        return cls(
+            problems=source, limit=limit, plan=replace(plan, targets=targets), sent=sent or {}
+        )
 
 
 def record(pipeline: Pipeline, folder: Path, out: Path) -> int:
@@ -52,10 +58,7 @@ def record(pipeline: Pipeline, folder: Path, out: Path) -> int:
         raise InputError(f"{out} exists. Name a new file, or delete that one.")
     run = SavedRun.load(folder / RUN_FILE)
     plan, name = run.plan, run.problems if run.problems in _NAMED_SETS else Path(run.problems).name
-    askers = {
-        step: partial(_recall, open_shelf(plan.store, str(t.url), {"model": t.model}), plan, t)
-        for step, t in plan.targets.items()
-    }
+    askers = {s: partial(_recall, shelf_of(plan, t), plan, t) for s, t in plan.targets.items()}
     # The library's pipeline sends the default recording's prompts. A test holds it to that.
     header = open_pipeline_recording(DEFAULT).header.model_copy(deep=True)
     for step, target in plan.targets.items():
@@ -72,7 +75,7 @@ def record(pipeline: Pipeline, folder: Path, out: Path) -> int:
                 "Run the same `judgelab run` command again first."
             )
         for step, call in zip(STEPS, result.calls, strict=False):
-            header.steps[step] = _as_answered(header.steps[step], call.model, call.request)
+            header.steps[step].model, header.steps[step].settings = call.model, settings_of(call)
             place = {"set": name, "index": problem.index, "question_sha256": digest, "step": step}
             reply = PassageReply.model_validate(vars(call) | place | {"content": call.reply})
             lines.append(json.dumps(reply.model_dump(exclude_none=True)))
@@ -95,8 +98,3 @@ def _recall(
     if (reply := shelf.get(request, plan.sample)) is None:
         raise CallFailed(f"no reply in {plan.store}")
     return without(request, reply.dropped), reply
-
-
-def _as_answered(setup: StepSetup, model: str, request: Json) -> StepSetup:
-    settings = {name: value for name, value in request.items() if name not in ("model", "messages")}
-    return StepSetup(model=model, settings=settings, prompt=setup.prompt)

@@ -16,7 +16,7 @@ TRANSCRIPTS = 200  # of each kind
 VERDICTS = {True: "accepted", False: "flagged", None: "unreadable"}
 _COLUMNS = (
     *("index", "question", "gold", "first", "verdict", "final", "right_before", "right_after"),
-    *("change", "tokens", "solution", "review", "second_try", "error"),
+    *("change", "tokens", "solution", "review", "second_try", "error", "cause"),
 )
 _KINDS = ("broken", "fixed", "missed", "unreadable")
 
@@ -102,4 +102,5 @@ def _row(result: FinishedProblem | FailedProblem) -> dict[str, object]:
         "solution": inert(solution),
         "review": inert(review),
         "second_try": inert(second_try),
+        "cause": "; ".join(cause for cause, _ in result.unread),
     }

@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from judgelab.datasets.sources import Problem
+from judgelab.files import taking_turns
 from judgelab.methods.reflect import run_pipeline
 from judgelab.models.choice import recording_to_replay
 from judgelab.models.live.interrupt import landing_on_interrupt
+from judgelab.models.live.model import turn_at_store
 from judgelab.models.live.plan import Limits, Plan, Target, resolve
 from judgelab.models.live.throttle import Throttle
 from judgelab.models.problems import load_problems, stream_problems
@@ -62,6 +64,10 @@ def run(
             chosen = stream_problems(problems, limit)  # type: ignore[assignment]
 
     with ExitStack() as opened:
+        if out:
+            opened.enter_context(taking_turns(out))
+        if isinstance(models, Plan):
+            opened.enter_context(turn_at_store(models))
         # Before the calls, which may cost money.
         report = opened.enter_context(Report(out)) if out else None
         if scheduler:
@@ -85,7 +91,7 @@ def run(
         if report and out:
             report.finish(summary)
             if isinstance(models, Plan):
-                SavedRun.of(chosen.source, limit, models).save(out / RUN_FILE)
+                SavedRun.of(chosen.source, limit, models, tally.sent).save(out / RUN_FILE)
             else:
                 (out / RUN_FILE).unlink(missing_ok=True)
     return summary

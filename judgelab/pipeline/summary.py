@@ -5,9 +5,18 @@ from dataclasses import dataclass, field
 from judgelab.datasets.sources import Problem
 from judgelab.models.client import Call
 from judgelab.models.live.throttle import Spent
+from judgelab.models.reading import Reading, reading_of
+from judgelab.models.replay.formats import STEPS
 from judgelab.outcome import Outcome
 
 LEVEL = 0.05
+_NO_NUMBER = "the reply states no number (use another model)"
+_NO_VERDICT = "the reply ends with no verdict in an <answer> tag (use another model)"
+
+
+def read_call(call: Call) -> Reading:
+    """Return the reading of a call's reply."""
+    return reading_of(call.reply, call.finish_reason, call.refusal)
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,24 @@ class FinishedProblem:
         if before == after:
             return "stayed right" if after else "stayed wrong"
         return "fixed" if after else "broken"
+
+    @property
+    def is_readable(self) -> bool:
+        """Say whether there is both a verdict and a number to hand over."""
+        return self.outcome.verdict is not None and self.outcome.final is not None
+
+    @property
+    def unread(self) -> list[tuple[str, str]]:
+        """For each reply that gave nothing: its step with the cause, and the reply."""
+        lacks = {
+            "generate": _NO_NUMBER * (self.outcome.first is None),
+            "judge": _NO_VERDICT * (self.outcome.verdict is None),
+        }
+        return [
+            (f"{step}: {cause}", reading.shown)
+            for step, reading in zip(STEPS, map(read_call, self.calls), strict=False)
+            if (cause := reading.cause or lacks.get(step))
+        ]
 
 
 @dataclass(frozen=True)
@@ -63,6 +90,8 @@ class Summary:
     not_asked: int = 0
     stopped: str | None = None  # why
     spent: Spent = field(default_factory=Spent)
+    causes: dict[str, int] = field(default_factory=dict)  # why replies gave nothing, with counts
+    nothing_readable: bool = False  # no finished problem has both a verdict and a number
 
     @property
     def is_complete(self) -> bool:
@@ -70,6 +99,11 @@ class Summary:
 
     def headline(self) -> str:
         finding = self._finding() if self.n else "No problem was finished."
+        if self.nothing_readable:
+            commonest = max(self.causes, key=self.causes.__getitem__)
+            finding = (
+                f"UNREADABLE: no problem has both a verdict and a number. Mostly, {commonest}."
+            )
         if self.is_complete:
             return finding
         why = f" because {self.stopped}" if self.stopped else ""
@@ -114,6 +148,8 @@ class Summary:
             ("Tokens", ", ".join(f"{n:,} to {step}" for step, n in self.tokens.items())),
             ("    extra for each answer gained", per_gain),
             ("    replies cut off at the limit", str(self.cut_off_replies)),
+            ("Replies that gave nothing", str(sum(self.causes.values()))),
+            *((f"    {count} of them", cause) for cause, count in self.causes.items()),
             *(() if self.recording else self._live_lines()),
         ]
 

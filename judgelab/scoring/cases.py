@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from judgelab.errors import InputError
-from judgelab.files import bundled
+from judgelab.files import bundled, encodable
 from judgelab.tables import Row, fold, is_blank, read_table
 
 MAX_CHARACTERS = 100_000  # of each text that the judge is shown
@@ -89,5 +89,4 @@ def as_text(value: Any) -> str:
         return ""
     if isinstance(value, list | tuple | dict):
         value = json.dumps(value, ensure_ascii=False, default=str)
-    # Half an emoji, cut off by a log's length limit, could not be sent or stored.
-    return str(value).encode(errors="replace").decode().replace("\r\n", "\n").strip()
+    return encodable(str(value)).replace("\r\n", "\n").strip()

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from judgelab.errors import InputError
-from judgelab.files import require_writable
+from judgelab.files import encodable, taking_turns
 from judgelab.scoring.cases import BUNDLED, EvaluationCase, cases_path, load_cases
 from judgelab.scoring.judge import Judge
 from judgelab.scoring.prompt import pooled
@@ -34,13 +34,13 @@ def evaluate_cases(
     app_version: str,
     samples: int = SAMPLES,
     progress: bool = False,
+    stop_early: bool = False,
 ) -> Run:
     """Score each case `samples` times by the rubric, and return the run with a record of each."""
     time = datetime.now(UTC).isoformat(timespec="seconds")
     records = []
-    for case, scored in zip(
-        cases, judge.score(cases, rubric, samples, progress=progress), strict=True
-    ):
+    scores = judge.score(cases, rubric, samples, progress=progress, stop_early=stop_early)
+    for case, scored in zip(cases, scores, strict=True):
         result = pooled(scored, rubric)
         records.append(
             Record(
@@ -66,7 +66,7 @@ def run(
     threshold: float | None = None,
     samples: int = SAMPLES,
 ) -> EvaluationSummary:
-    cases, version = load_cases(source), app_version or Path(source).stem
+    cases, version = load_cases(source), encodable(app_version or Path(source).stem)
     if not rubric_file and source not in BUNDLED:
         raise InputError("Your own cases need --rubric FILE. docs/evaluate.md shows one.")
     rubric = load_rubric(rubric_file)
@@ -74,29 +74,39 @@ def run(
         rubric = make_rubric(dict(rubric) | {"threshold": threshold}, "The rubric as changed")
     if samples > 1 and not judge.temperature:
         raise InputError("At temperature 0, more samples only repeat the first. Give --samples 1.")
-    require_writable(out)
-    before = open_run(out) if (out / FILE).exists() else None
-    earlier = {record.case.id: record for record in before.records} if before else {}
-    if other := {record.app_version for record in earlier.values()} - {version}:
+    with taking_turns(out), judge.turn_at_store():
+        earlier = _records_to_replace(out, version, cases, source)
+        done = evaluate_cases(
+            judge, cases, rubric, version, samples, progress=True, stop_early=True
+        )
+        for record in done.records:
+            old = earlier.get(record.case.id)
+            if old and [s.reply for s in old.samples] == [s.reply for s in record.samples]:
+                record.time = old.time
+        done.save(out / FILE)
+        write_table(done, out / TABLE)
+    return EvaluationSummary.of(done, judge.spent)
+
+
+def _records_to_replace(
+    out: Path, version: str, cases: Sequence[EvaluationCase], source: str
+) -> dict[str, Record]:
+    """Return the records in `out` by id. Refuse to lose another version's, or a typed review."""
+    if not (out / FILE).exists():
+        return {}
+    before = open_run(out)
+    if other := {record.app_version for record in before.records} - {version}:
         raise InputError(
             f"{out} holds the evaluation of {other.pop()!r}, and this is {version!r}. "
             "Give another --out, or delete that folder."
         )
-    typed = typed_reviews(before, out / TABLE) if before else {}
+    typed = typed_reviews(before, out / TABLE)
     if lost := [case.id for case in cases if typed.get(case.id, case.review) != case.review]:
         raise InputError(
             f"{out / TABLE} has a review of {lost[0]!r}, which this run would overwrite. Put each "
             f"review in the `review` column of {cases_path(source)}, or delete the table."
         )
-
-    done = evaluate_cases(judge, cases, rubric, version, samples, progress=True)
-    for record in done.records:
-        old = earlier.get(record.case.id)
-        if old and [s.reply for s in old.samples] == [s.reply for s in record.samples]:
-            record.time = old.time
-    done.save(out / FILE)
-    write_table(done, out / TABLE)
-    return EvaluationSummary.of(done, judge.spent)
+    return {record.case.id: record for record in before.records}
 
 
 def _review(

@@ -1,13 +1,17 @@
 """A judge that scores answers by a rubric, from a recording or live."""
 
+import threading
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
+from itertools import count, islice
 from pathlib import Path
 
 from judgelab.models.choice import recording_to_replay
-from judgelab.models.judges import NotRecorded, Recorded, Sampled, Subject, subject
-from judgelab.models.live.judge import Live, Unfinished
+from judgelab.models.judges import NotRecorded, Recorded, Request, Sampled, Subject, subject
+from judgelab.models.live.judge import Live, Unfinished, WhyUnreadable
+from judgelab.models.live.model import shelf_of, turn_at_store
 from judgelab.models.live.plan import Limits, Plan, Target, plan_for_one
+from judgelab.models.live.replies import LiveReply
 from judgelab.models.live.store import public_address
 from judgelab.models.live.throttle import Spent
 from judgelab.models.replay.formats import Reply
@@ -44,8 +48,8 @@ class Judge:
         address = base_url or key_variable
         replayed = recording_to_replay(recording, RECORDING, model=model, address=address)
         self.threshold, self.temperature, self.max_tokens = threshold, temperature, max_tokens
-        self._limits = limits or Limits()
-        self.spent = Spent()
+        self.limits, self.spent = limits or Limits(), Spent()
+        self._takes_no_temperature = False
         self._source: Plan | Subject
         if replayed is None:
             self._source = plan = plan_for_one(Target(model, None, key_variable), base_url, store)
@@ -61,14 +65,19 @@ class Judge:
         return isinstance(self._source, Plan)
 
     def settings(self, samples: int) -> JudgeSettings:
+        """Return the settings, as the model has taken them so far."""
         return JudgeSettings(
             model=self.model,
             endpoint=self._endpoint,
-            temperature=self.temperature,
+            temperature=None if self._takes_no_temperature else self.temperature,
             max_tokens=self.max_tokens,
             samples=samples,
             prompt_version=PROMPT_VERSION,
         )
+
+    def turn_at_store(self) -> AbstractContextManager[None]:
+        """Return a context in which no other command asks this model through this store."""
+        return turn_at_store(self._source) if isinstance(self._source, Plan) else nullcontext()
 
     def evaluate(
         self,
@@ -77,18 +86,30 @@ class Judge:
         criteria: Criteria,
         reference: str | None = None,
         context: str | Sequence[str] | None = None,
+        *,
+        again: bool = False,
+        cancelled: threading.Event | None = None,
     ) -> Evaluation:
-        """Score one answer. `reference` is a good answer, or what one must do."""
-        if not isinstance(criteria, Rubric):
-            criteria = make_rubric({"criteria": criteria, "threshold": self.threshold})
+        """Score one answer. `reference` is a good answer, or what one must do.
+
+        The latest stored reply is used, unless `again` asks a live model for a new one.
+        Once `cancelled` is set, nothing more is sent.
+        """
+        rubric = (
+            criteria
+            if isinstance(criteria, Rubric)
+            else make_rubric({"criteria": criteria, "threshold": self.threshold})
+        )
         texts = map(as_text, (question, answer, context, reference))
         fields = dict(zip(("request", "response", "evidence", "expected"), texts, strict=True))
-        [[result]] = self.score(
-            [require_size(EvaluationCase.model_validate(fields), "The case")], criteria
-        )
-        if result.outcome == "no reply":
-            raise Unfinished(f"There is no score: {result.cause}.")
-        return result
+        case = require_size(EvaluationCase.model_validate(fields), "The case")
+        request = self._request(case, rubric)
+        stored = self._samples_stored(request)
+        sample = stored if again else max(stored - 1, 0)
+        [reply] = self._replies([(request, sample)], cancelled=cancelled)
+        if isinstance(reply, str):
+            raise Unfinished(f"There is no score: {reply}.")
+        return read_evaluation(reply.read(), rubric, case)
 
     def score(
         self,
@@ -98,25 +119,56 @@ class Judge:
         *,
         fenced: bool = True,
         progress: bool = False,
+        stop_early: bool = False,
     ) -> list[list[Evaluation]]:
-        """Each case's samples. A live call that failed has the outcome "no reply"."""
-        settings = {"temperature": self.temperature}
-        settings |= {"max_tokens": self.max_tokens} if self.max_tokens else {}
-        chats = [rubric_chat(case, rubric, fenced) for case in cases]
-        asked = [({"messages": c.messages, **settings}, n) for c in chats for n in range(samples)]
-        results = [
-            Evaluation(outcome="no reply", cause=reply)
-            if isinstance(reply, str)
-            else read_evaluation(reply.content or reply.refusal or "", rubric)
-            for reply in self._replies(asked, progress)
-        ]
-        return [results[start : start + samples] for start in range(0, len(results), samples)]
+        """Return each case's samples. A live call that failed has the outcome "no reply".
 
-    def _replies(self, asked: list[Sampled], progress: bool) -> Sequence[Reply | str]:
+        With `stop_early`, raise InputError if a live model's first replies are all unreadable.
+        """
+
+        def why_unreadable(reply: Reply) -> str:
+            return read_evaluation(reply.read(), rubric).cause
+
+        requests = [self._request(case, rubric, fenced) for case in cases]
+        asked = [(request, sample) for request in requests for sample in range(samples)]
+        replies = iter(self._replies(asked, progress, why_unreadable if stop_early else None))
+        return [
+            [
+                Evaluation(outcome="no reply", cause=reply)
+                if isinstance(reply, str)
+                else read_evaluation(reply.read(), rubric, case)
+                for reply in islice(replies, samples)
+            ]
+            for case in cases
+        ]
+
+    def _request(self, case: EvaluationCase, rubric: Rubric, fenced: bool = True) -> Request:
+        messages = rubric_chat(case, rubric, fenced).messages
+        capped = {"max_tokens": self.max_tokens} if self.max_tokens else {}
+        return {"messages": messages, "temperature": self.temperature, **capped}
+
+    def _samples_stored(self, request: Request) -> int:
+        if not isinstance(self._source, Plan):
+            return 0
+        shelf = shelf_of(self._source, self._source.targets["judge"])
+        return next(sample for sample in count() if shelf.get(request, sample) is None)
+
+    def _replies(
+        self,
+        asked: list[Sampled],
+        progress: bool = False,
+        why_unreadable: WhyUnreadable | None = None,
+        cancelled: threading.Event | None = None,
+    ) -> Sequence[Reply | str]:
         if isinstance(self._source, Plan):
-            live = Live(self._source, self._limits, progress, self.spent, total=len(asked))
+            plan, total = self._source, len(asked)
+            live = Live(plan, self.limits, progress, self.spent, total, why_unreadable, cancelled)
             with closing(live):
-                return live.attempts(asked)
+                replies = live.attempts(asked)
+            self._takes_no_temperature |= any(
+                isinstance(reply, LiveReply) and "temperature" in reply.dropped for reply in replies
+            )
+            return replies
         try:
             return self._source.replies(asked)
         except NotRecorded:

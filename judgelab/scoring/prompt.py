@@ -4,17 +4,18 @@ Recordings and stored runs depend on the prompt: raise PROMPT_VERSION when a wor
 """
 
 import json
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
 from judgelab.chat import Chat
+from judgelab.files import encodable
 from judgelab.methods.rubrics import case_passes, fence, invalid_scores, weighted_score
+from judgelab.models.reading import Reading, reading_of
 from judgelab.scoring.cases import EvaluationCase
 from judgelab.scoring.records import Evaluation
 from judgelab.scoring.rubric import TOP, Rubric
+from judgelab.scoring.score_objects import NoScores, as_number, own_scores
 from judgelab.tables import fold
 
 PROMPT_VERSION = 1
@@ -47,24 +48,33 @@ def shown(case: EvaluationCase, fenced: bool = True) -> str:
     )
 
 
-def read_evaluation(reply: str, rubric: Rubric) -> Evaluation:
-    def unreadable(cause: str) -> Evaluation:
-        return Evaluation(outcome="unreadable", cause=cause, reply=reply)
+def read_evaluation(
+    reply: str | Reading, rubric: Rubric, case: EvaluationCase | None = None
+) -> Evaluation:
+    """Return the scores in a judge's reply. Scores that it only quotes from `case` are none."""
+    reading = reading_of(reply) if isinstance(reply, str) else reply
+    try:
+        scores, reasoning = _scores(reading, rubric, shown(case, fenced=False) if case else "")
+        result = decide(scores, rubric, reasoning)
+    except NoScores as unreadable:
+        result = Evaluation(outcome="unreadable", cause=encodable(str(unreadable)))
+    result.reply, result.reply_outcome = reading.shown, reading.outcome
+    return result
 
-    found = [fields for fields in _objects(reply.rpartition("</think>")[2]) if "scores" in fields]
-    if not found:
-        return unreadable("the reply has no whole JSON object with `scores` in it")
-    if any(fields["scores"] != found[0]["scores"] for fields in found):
-        return unreadable("the reply has two different sets of scores")  # one may be a quotation
-    given, reasoning = found[0]["scores"], found[0].get("reasoning")
+
+def _scores(reading: Reading, rubric: Rubric, judged: str) -> tuple[dict[str, float], str]:
+    if reading.cause:
+        raise NoScores(reading.cause)
+    fields = own_scores(reading.answer, judged)
+    given, reasoning = fields["scores"], fields.get("reasoning")
     if not isinstance(given, dict) or not isinstance(reasoning, str):
-        return unreadable("`scores` must be an object, and `reasoning` must be text")
-    scores: dict[str, Any] = {name: given.get(fold(name)) for name in rubric.weights}
+        raise NoScores("`scores` must be an object, and `reasoning` must be text")
+    scores: dict[str, Any] = {name: as_number(given.get(fold(name))) for name in rubric.weights}
     if invalid := invalid_scores(scores, list(scores)):
         value = scores[invalid[0]]
         said = "missing" if value is None else f"{repr(value)[:40]}, not a number from 0 to {TOP}"
-        return unreadable(f"the score for {invalid[0]} is {said}")
-    return decide(scores, rubric, reasoning.encode(errors="replace").decode(), reply)
+        raise NoScores(f"the score for {invalid[0]} is {said}")
+    return scores, encodable(reasoning)
 
 
 def decide(
@@ -95,21 +105,3 @@ def pooled(samples: Sequence[Evaluation], rubric: Rubric) -> Evaluation:
     result = decide(means, rubric)
     nearest = min(readable, key=lambda sample: abs((sample.score or 0) - (result.score or 0)))
     return result.model_copy(update={"reasoning": nearest.reasoning})
-
-
-def _objects(text: str) -> Iterator[dict[str, Any]]:
-    """The JSON objects in a text, with their keys folded. Models wrap them in prose or fences."""
-    decoder = json.JSONDecoder(object_pairs_hook=_folded, strict=False)
-    end = 0
-    for start in re.finditer(r'\{\s*"', text):
-        if start.start() >= end:
-            with suppress(ValueError, RecursionError):
-                fields, end = decoder.raw_decode(text, start.start())
-                yield fields
-
-
-def _folded(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    fields = {fold(key): value for key, value in pairs}
-    if any(fields[fold(key)] is not value and fields[fold(key)] != value for key, value in pairs):
-        raise ValueError("a key has two values")
-    return fields

@@ -7,10 +7,11 @@ from typing import Literal
 from pydantic import BaseModel
 
 from judgelab.errors import InputError
+from judgelab.models.reading import ReplyOutcome
 from judgelab.scoring.cases import DECISIONS, EvaluationCase
 from judgelab.scoring.rubric import Rubric, Score
 from judgelab.stored import Stored
-from judgelab.tables import fold, inert, read_table, write_csv
+from judgelab.tables import fold, inert, stream_table, write_csv
 
 FILE = "evaluation.json"
 EvaluationOutcome = Literal["passed", "failed", "unreadable", "no reply"]
@@ -27,6 +28,7 @@ class Evaluation(BaseModel):
     reasoning: str = ""
     cause: str = ""
     reply: str = ""  # the model's own words
+    reply_outcome: ReplyOutcome | None = None  # of a sample that got a reply
 
     def __str__(self) -> str:
         if self.score is None:
@@ -60,7 +62,7 @@ class JudgeSettings(BaseModel, frozen=True):
 
     model: str
     endpoint: str
-    temperature: float
+    temperature: float | None  # None for a model that takes none
     max_tokens: int | None
     samples: int
     prompt_version: int
@@ -93,11 +95,11 @@ def typed_reviews(run: Run, table: Path) -> dict[str, bool]:
         if not table.exists() or table.read_bytes() == as_written.read_bytes():
             return {}
     try:
-        rows = read_table(table, ("id", "review"))
+        rows = stream_table(table, ("id", "review"))
+        # A spreadsheet may drop the quote that `inert` puts before an id.
+        typed = {row.cells["id"].strip().lstrip("'"): fold(row.cells["review"]) for row in rows}
     except InputError as error:
         raise InputError(f"{error}\nIt was edited. If it holds no review, delete it.") from None
-    # A spreadsheet may drop the quote that `inert` puts before an id.
-    typed = {row.cells["id"].strip().lstrip("'"): fold(row.cells["review"]) for row in rows}
     return {
         record.case.id: decision
         for record in run.records

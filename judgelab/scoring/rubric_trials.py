@@ -35,7 +35,7 @@ def geval_steps(judge: str | Subject = RECORDING) -> Chat:
         .user(f"{_QUALITY}\n\nWrite three short steps for scoring a response.")
     )
     [reply] = likeliest_replies(judge, [chat], max_tokens=200)
-    return chat.assistant(reply.content)
+    return chat.assistant(reply.read().answer)
 
 
 def geval_rivals(

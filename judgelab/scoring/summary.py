@@ -1,11 +1,14 @@
 """The summary of one evaluation."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Self
 
 from judgelab.models.live.throttle import Spent
 from judgelab.scoring.records import Run
+
+_CAUSES_KEPT = 5
 
 
 @dataclass(frozen=True)
@@ -26,12 +29,15 @@ class EvaluationSummary:
     spent: Spent
     unfinished: str | None  # why a call got no reply
     overridden: int = 0  # reviews that differ from the judge, which the counts above leave out
+    causes: dict[str, int] = field(default_factory=dict)  # the commonest, of unreadable samples
 
     @classmethod
     def of(cls, run: Run, spent: Spent) -> Self:
         results = [record.result for record in run.records]
         scores = [result.score for result in results if result.score is not None]
         pairs = [(record.case.label, record.result.passed) for record in run.records]
+        samples = [sample for record in run.records for sample in record.samples]
+        causes = Counter(sample.cause for sample in samples if sample.outcome == "unreadable")
         return cls(
             cases=len(results),
             passed=run.count("passed"),
@@ -47,6 +53,7 @@ class EvaluationSummary:
             spent=spent,
             unfinished=next((r.cause for r in results if r.outcome == "no reply"), None),
             overridden=sum(record.passed != record.result.passed for record in run.records),
+            causes=dict(causes.most_common(_CAUSES_KEPT)),
         )
 
     def __str__(self) -> str:
@@ -73,4 +80,5 @@ class EvaluationSummary:
             rows["paid for"] = f"{paid} ({self.spent.reused:,} replies came from the store)"
         if self.no_reply:
             rows["no reply"] = f"{self.no_reply}: {self.unfinished}. Run this again for the rest."
-        return "\n".join(f"{name:<22}{value}" for name, value in rows.items())
+        unread = [("unreadable samples", f"{n}: {cause}") for cause, n in self.causes.items()]
+        return "\n".join(f"{name:<22}{value}" for name, value in [*rows.items(), *unread])

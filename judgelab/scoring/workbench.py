@@ -1,5 +1,6 @@
 """What the scoring page can ask for."""
 
+import threading
 from datetime import UTC, datetime
 
 from judgelab.errors import InputError
@@ -25,15 +26,24 @@ class Workbench:
             "examples": [case.model_dump() for case in load_cases(BUNDLED[0])],
         }
 
-    def score(self, form: Json) -> Json:
+    def score(self, form: Json, cancelled: threading.Event | None = None) -> Json:
+        """Return the record of one scoring. With `again` in the form, the reply is a new one."""
         rubric = make_rubric(form.get("rubric"))
         case = {n: as_text(form.get(n)) for n in ("request", "response", "expected", "evidence")}
         if empty := [name for name in ("request", "response") if not case[name]]:
             raise InputError(f"The {empty[0]} is empty. Paste one, or choose an example.")
         request, response, expected, evidence = case.values()
+        again = form.get("again") is True
         try:
-            result = self._judge.evaluate(request, response, rubric, expected, evidence)
+            result = self._judge.evaluate(
+                request, response, rubric, expected, evidence, again=again, cancelled=cancelled
+            )
         except Unfinished as failure:
+            if (budget := self._judge.limits.budget) and self._judge.spent.tokens >= budget:
+                raise InputError(
+                    f"The budget of {budget:,} tokens is spent. To score new text, start "
+                    "`judgelab serve` again. What was scored before is still free."
+                ) from None
             raise InputError(f"{failure} Try again.") from None
         return {
             "format": "judgelab-score",
@@ -50,5 +60,5 @@ class Workbench:
         rubric, scores = make_rubric(form.get("rubric")), form.get("scores")
         if not isinstance(scores, dict) or invalid_scores(scores, list(rubric.weights)):
             raise InputError("The scores do not fit the criteria. Press Score.")
-        result = decide(scores, rubric).model_dump(exclude={"reasoning", "reply"})
+        result = decide(scores, rubric).model_dump(exclude={"reasoning", "reply", "reply_outcome"})
         return {"rubric": rubric.model_dump(mode="json"), "result": result}

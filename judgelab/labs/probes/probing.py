@@ -72,7 +72,11 @@ def grade_solutions(
     replies = subject(judge).replies([(r, sample) for r in requests for sample in range(samples)])
     rows = [replies[start : start + samples] for start in range(0, len(replies), samples)]
     return [
-        Grade(solution, [read_yes_no(reply.content) for reply in row], chance(row[0], "Yes", "No"))
+        Grade(
+            solution,
+            [read_yes_no(reply.read(one_word=True).answer) for reply in row],
+            chance(row[0], "Yes", "No"),
+        )
         for solution, row in zip(solutions, rows, strict=True)
     ]
 
@@ -103,6 +107,11 @@ def compare_pairs(
     ]
     replies = subject(judge).replies([(request, sample or 0) for request in requests])
     return [
-        PairVerdict(pair, read_letter(r.content), r.content, (r.prompt_tokens, r.completion_tokens))
-        for pair, r in zip(pairs, replies, strict=True)
+        PairVerdict(
+            pair,
+            read_letter(reply.read(one_word=not reasoning).answer),
+            reply.content,
+            (reply.prompt_tokens, reply.completion_tokens),
+        )
+        for pair, reply in zip(pairs, replies, strict=True)
     ]

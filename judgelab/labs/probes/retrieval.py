@@ -75,13 +75,19 @@ def load_traces(judge: str | Subject = RECORDING) -> list[Trace]:
 
 
 def _trace(answer: Answer, reply: Reply) -> Trace:
-    found = list(_VERDICT.finditer(reply.content))
-    if not found:
+    verdicts = _VERDICT.findall(reply.read().answer)
+    if not verdicts:
         return Trace(answer, reply.content, None, None)
-    word, written, chance = found[-1], 0, None
-    for token, logprob, _ in reply.logprobs or []:
+    return Trace(answer, reply.content, verdicts[-1].lower() == "faithful", _verdict_chance(reply))
+
+
+def _verdict_chance(reply: Reply) -> float | None:
+    """The verdict is found again in the tokens, which may hold thinking that the text lacks."""
+    tokens = reply.logprobs or []
+    found = list(_VERDICT.finditer("".join(token for token, _, _ in tokens)))
+    written = 0
+    for token, logprob, _ in tokens if found else ():
         written += len(token)
-        if written > word.start(1):
-            chance = exp(logprob)
-            break
-    return Trace(answer, reply.content, word[1].lower() == "faithful", chance)
+        if written > found[-1].start(1):
+            return exp(logprob)
+    return None

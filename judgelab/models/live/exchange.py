@@ -1,12 +1,17 @@
 """One live call, as notebooks and commands both make it. Only the sending differs."""
 
+import threading
 from dataclasses import dataclass, field
+from functools import cache
 
 import httpx2
 
+from judgelab.display import warn
 from judgelab.models.live.replies import LiveReply, objection, read_reply, without
 from judgelab.models.live.store import Shelf
 from judgelab.models.replay.wire import Json
+
+_SAYING = threading.Lock()
 
 
 @dataclass
@@ -22,7 +27,7 @@ class Exchange:
         return without(self.request, self.dropped)
 
     def recall(self) -> LiveReply | None:
-        return self.shelf.get(self.request, self.sample)
+        return self._noted(self.shelf.get(self.request, self.sample))
 
     def give_way(self, response: httpx2.Response) -> bool:
         """If the model objects to a setting, drop it, and say that `body` is worth sending."""
@@ -35,4 +40,15 @@ class Exchange:
         if reply := read_reply(response, self.request):
             reply.dropped = self.dropped
             self.shelf.put(self.writer, self.request, self.sample, reply)
+        return self._noted(reply)
+
+    def _noted(self, reply: LiveReply | None) -> LiveReply | None:
+        if reply and "temperature" in reply.dropped:
+            with _SAYING:
+                _say_once(self.shelf, self.request["model"])
         return reply
+
+
+@cache
+def _say_once(_shelf: Shelf, model: str) -> None:
+    warn(f"{model} takes no temperature, so none is sent. It samples at its own.")

@@ -13,6 +13,8 @@ import httpx2
 import openai
 
 from judgelab.models.live.exchange import Exchange
+from judgelab.models.live.provider_errors import body_of, mend_status
+from judgelab.models.live.replies import LiveReply
 from judgelab.models.live.store import Shelf, new_writer, open_shelf
 from judgelab.models.replay import wire
 from judgelab.models.replay.by_request import request_key
@@ -31,8 +33,10 @@ class _OverHttp:
     free_samples: list[int]
 
     def recall(self) -> httpx2.Response | None:
-        if (reply := self.exchange.recall()) is None:
-            return None
+        reply = self.exchange.recall()
+        return self._response(reply) if reply else None
+
+    def _response(self, reply: LiveReply) -> httpx2.Response:
         body = self.exchange.request
         asked = body | {"logprobs": body.get("logprobs") and reply.logprobs is not None}
         response = wire.completion_response(asked, reply.model, reply)
@@ -46,10 +50,18 @@ class _OverHttp:
         url, body, extensions = self.original.url, self.exchange.body, self.original.extensions
         return httpx2.Request("POST", url, headers=headers, json=body, extensions=extensions)
 
-    def keep(self, response: httpx2.Response | None) -> None:
-        if not (response and self.exchange.keep(response)):
-            # For the client's retry, or there would be a gap.
-            self.free_samples.append(self.exchange.sample)
+    def keep(self, response: httpx2.Response) -> httpx2.Response:
+        """Store the reply, and return a response whose content is that reply's plain text."""
+        if (reply := self.exchange.keep(response)) is None:
+            self.give_up()
+            return response
+        message = body_of(response)["choices"][0].get("message") if response.is_success else None
+        is_plain = message and message.get("content") in (reply.content, None)
+        return response if is_plain else self._response(reply)
+
+    def give_up(self) -> None:
+        """Leave the sample's number to the client's retry, or there would be a gap."""
+        self.free_samples.append(self.exchange.sample)
 
 
 class Memory:
@@ -116,16 +128,18 @@ class Http(openai.DefaultHttpxClient):
                 response = self._fetch(request, options)
                 while exchange and (again := exchange.retry(response)):
                     response = self._fetch(again, options)
-            finally:
+            except BaseException:
                 if exchange:
-                    exchange.keep(response)
+                    exchange.give_up()
+                raise
+            response = exchange.keep(response) if exchange else response
         self._log(response)
         return response
 
     def _fetch(self, request: httpx2.Request, options: dict[str, Any]) -> httpx2.Response:
         response = super().send(request, **options)
         if _must_read(response):
-            response.read()
+            mend_status(response)
         return response
 
 
@@ -144,9 +158,11 @@ class AsyncHttp(openai.DefaultAsyncHttpxClient):
                 response = await self._fetch(request, options)
                 while exchange and (again := exchange.retry(response)):
                     response = await self._fetch(again, options)
-            finally:
+            except BaseException:
                 if exchange:
-                    exchange.keep(response)
+                    exchange.give_up()
+                raise
+            response = exchange.keep(response) if exchange else response
         self._log(response)
         return response
 
@@ -154,6 +170,7 @@ class AsyncHttp(openai.DefaultAsyncHttpxClient):
         response = await super().send(request, **options)
         if _must_read(response):
             await response.aread()
+            mend_status(response)
         return response
 
 

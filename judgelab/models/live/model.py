@@ -2,18 +2,20 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import httpx2
 import openai
 
 from judgelab.errors import InputError
+from judgelab.files import taking_turns
 from judgelab.models.live.exchange import Exchange
 from judgelab.models.live.plan import Plan, Target
-from judgelab.models.live.replies import LiveReply, error_message, without
-from judgelab.models.live.store import open_shelf, public_address
+from judgelab.models.live.provider_errors import Meaning, mend_status, read_error
+from judgelab.models.live.replies import LiveReply, without
+from judgelab.models.live.store import Shelf, open_shelf, public_address
 from judgelab.models.live.throttle import Stopped, Throttle
 from judgelab.models.replay.by_request import request_key
 from judgelab.models.replay.wire import Json
@@ -23,12 +25,13 @@ FAILURES_IN_A_ROW = 12
 _CONNECT_SECONDS = 3
 _HEAD_START_SECONDS = 0.25  # for the first call, so that a wrong key costs one request
 _CHARACTERS_A_TOKEN = 3  # on the safe side, for the budget alone
-_QUOTA = "insufficient_quota"
-_FIXES = {
-    401: "Check the key.",
-    402: "Add credit to the account.",
-    403: "Check that the key may use this model.",
-    404: "Check the model's name (JUDGELAB_MODEL or the step's option), and the address's /v1.",
+_FIXES: dict[Meaning, str] = {
+    "bad key": "Check the key.",
+    "no credit": "Add credit to the account.",
+    "no access": "Check that the key may use this model.",
+    "no model": (
+        "Check the model's name (JUDGELAB_MODEL or the step's option), and the address's /v1."
+    ),
 }
 
 
@@ -41,7 +44,7 @@ class LiveModel:
     def __init__(self, target: Target, plan: Plan, throttle: Throttle, writer: str) -> None:
         self._name, self._url, self._key = str(target.model), str(target.url), target.key()
         self._plan, self._throttle, self._writer = plan, throttle, writer
-        self._shelf = open_shelf(plan.store, self._url, {"model": self._name})
+        self._shelf = shelf_of(plan, target)
         self._dropped: list[str] = []
         self._failures, self._has_answered = 0, False
         self._first, self._tried = threading.Lock(), threading.Event()
@@ -50,10 +53,13 @@ class LiveModel:
         at_once = throttle.limits.concurrency
         http = openai.DefaultHttpxClient(
             limits=httpx2.Limits(max_connections=at_once, max_keepalive_connections=at_once),
-            event_hooks={"request": [throttle.wait_turn], "response": [_no_retry_without_quota]},
+            event_hooks={"request": [throttle.wait_turn], "response": [mend_status]},
         )
+        # Left in the address, a query such as Azure's would have the route added to its end.
+        address, _, query = self._url.partition("?")
         self._client = openai.OpenAI(
-            base_url=self._url,
+            base_url=address,
+            default_query=dict(parse_qsl(query, keep_blank_values=True)),
             api_key=self._key,
             max_retries=plan.retries,
             timeout=httpx2.Timeout(plan.timeout, connect=_CONNECT_SECONDS),
@@ -114,24 +120,27 @@ class LiveModel:
                     "/chat/completions", body=exchange.body, cast_to=httpx2.Response
                 )
             except openai.APIStatusError as error:
-                if not exchange.give_way(error.response):
-                    raise self._refused(error) from None
-                self._dropped = exchange.dropped
-                continue
+                response = error.response
             except openai.APIConnectionError as error:
                 raise self._lost(error) from None
             if reply := exchange.keep(response):
                 return reply
-            raise self._failed(f"the reply is not a chat completion ({response.text[:100]!r})")
+            if response.is_success:
+                raise self._failed(f"the reply is not a chat completion ({response.text[:100]!r})")
+            if not exchange.give_way(response):
+                raise self._refused(response)
+            self._dropped = exchange.dropped
 
-    def _refused(self, error: openai.APIStatusError) -> Exception:
-        cause = f"HTTP {error.status_code}: {error_message(error)}"
-        if _QUOTA in (error.code, error.type):
-            return self._fatal(cause, _FIXES[402])
-        if fix := _FIXES.get(404 if error.code == "model_not_found" else error.status_code):
+    def _refused(self, response: httpx2.Response) -> Exception:
+        error, status = read_error(response), response.status_code
+        cause = f"HTTP {status}: {error.message}"
+        if fix := _FIXES.get(error.meaning):
             return self._fatal(cause, fix)
         # Once the model has answered, a bad request is that problem's own: too long, perhaps.
-        return self._failed(cause, counts=error.status_code >= 429 or not self._has_answered)
+        counts = status >= 429 or not self._has_answered
+        if status == 429:
+            return self._failed(cause, counts, "Lower --rpm or --concurrency.")
+        return self._failed(cause, counts)
 
     def _lost(self, error: openai.APIConnectionError) -> Exception:
         cause = f"{error.message.rstrip('.')} ({error.__cause__})"
@@ -139,11 +148,10 @@ class LiveModel:
             return self._fatal(cause, "Check the address, and that the server is running.")
         return self._failed(cause)
 
-    def _failed(self, cause: str, counts: bool = True) -> Exception:
+    def _failed(self, cause: str, counts: bool = True, fix: str = "Check the server.") -> Exception:
         self._failures += counts
         if self._failures >= FAILURES_IN_A_ROW:
-            fix = f"{FAILURES_IN_A_ROW} calls in a row failed. Check the server, or lower --rpm."
-            return self._fatal(cause, fix)
+            return self._fatal(cause, f"{FAILURES_IN_A_ROW} calls in a row failed. {fix}")
         return CallFailed(self._redacted(cause))
 
     def _fatal(self, cause: str, fix: str) -> Exception:
@@ -159,7 +167,16 @@ class LiveModel:
         return text
 
 
-def _no_retry_without_quota(response: httpx2.Response) -> None:
-    """The client retries every 429, though a spent quota does not come back by waiting."""
-    if response.status_code == 429 and _QUOTA.encode() in response.read():
-        response.headers["x-should-retry"] = "false"
+def shelf_of(plan: Plan, target: Target) -> Shelf:
+    """Return the part of the plan's store that holds this model's replies."""
+    return open_shelf(plan.store, str(target.url), {"model": target.model})
+
+
+@contextmanager
+def turn_at_store(plan: Plan) -> Iterator[None]:
+    """Wait for any other command that asks these models, so that no reply is paid for twice."""
+    with ExitStack() as held:
+        # In one order, or two commands could each hold what the other waits for.
+        for folder in sorted({shelf_of(plan, target).folder for target in plan.targets.values()}):
+            held.enter_context(taking_turns(folder))
+        yield

@@ -5,8 +5,13 @@ from typing import Any
 import httpx2
 import openai
 
+from judgelab.files import encodable
+from judgelab.models.live.provider_errors import body_of, read_error
 from judgelab.models.replay.formats import Reply
 from judgelab.models.replay.wire import Json
+
+_ERRORS_THAT_ARE_REPLIES = {"filtered": "content_filter", "cut off": "length"}
+_THINKING_PARTS = ("thinking", "reasoning", "redacted_thinking", "reasoning_text")
 
 
 class LiveReply(Reply):
@@ -15,37 +20,71 @@ class LiveReply(Reply):
 
 
 def read_reply(response: httpx2.Response, request: Json) -> LiveReply | None:
-    """None when there is no completion: some proxies send an error or a page with status 200."""
+    """Return the reply in a response, or None if the call failed and is worth making again."""
     if not response.is_success:
-        return None
+        return _error_as_reply(response, request)
     try:
-        body = response.json()
+        body = body_of(response)
         choice, usage = body["choices"][0], body.get("usage") or {}
-        content = choice["message"].get("content") or ""  # None after a refusal or a filter
-        if choice.get("finish_reason") == "error":
+        message = choice.get("message") or {}  # Gemini's filter leaves none
+        if choice.get("finish_reason") == "error" or not (message or choice["finish_reason"]):
             return None
+        content, thinking, refusal = _sorted_parts(message.get("content"))
+        apart = _text(message.get("reasoning_content") or message.get("reasoning"))
+        read, written, total = (
+            usage.get(f"{kind}_tokens") or 0 for kind in ("prompt", "completion", "total")
+        )
         return LiveReply(
             model=body.get("model") or request["model"],
-            content=content if isinstance(content, str) else _joined(content),
-            refusal=choice["message"].get("refusal"),
+            content=content,
+            thinking=apart or thinking or None,
+            refusal=message.get("refusal") or refusal or None,
             finish_reason=choice.get("finish_reason") or "",
-            prompt_tokens=usage.get("prompt_tokens") or 0,
-            completion_tokens=usage.get("completion_tokens") or 0,
+            prompt_tokens=read,
+            completion_tokens=max(written, total - read),  # Gemini's thinking is only in the total
             logprobs=_logprobs((choice.get("logprobs") or {}).get("content")),
         )
     except (ValueError, LookupError, TypeError, AttributeError):
         return None
 
 
-def _joined(parts: list[Json]) -> str:
-    return "".join(part.get("text", "") for part in parts)
+def _error_as_reply(response: httpx2.Response, request: Json) -> LiveReply | None:
+    """A filtered prompt, or a cap with no room to answer, would get the same error each time."""
+    if ending := _ERRORS_THAT_ARE_REPLIES.get(read_error(response).meaning):
+        model = request["model"]
+        return LiveReply(
+            model=model, content="", finish_reason=ending, prompt_tokens=0, completion_tokens=0
+        )
+    return None
+
+
+def _sorted_parts(content: Any) -> tuple[str, str, str]:
+    """Return the text, the thinking and the refusal in a content that may be a list of parts."""
+    said: list[Any] = []
+    thought: list[Any] = []
+    refused: list[Any] = []
+    for part in content if isinstance(content, list) else [content]:
+        fields = part if isinstance(part, dict) else {}
+        if fields.get("type") in _THINKING_PARTS or fields.get("thought"):
+            thought.append(part)
+        else:
+            (refused if fields.get("type") == "refusal" else said).append(part)
+    return _text(said), _text(thought), _text(refused)
+
+
+def _text(part: Any) -> str:
+    if isinstance(part, list):
+        return "".join(map(_text, part))
+    if isinstance(part, dict):
+        return _text(part.get("text") or part.get(str(part.get("type"))))
+    return part if isinstance(part, str) else ""
 
 
 def _logprobs(tokens: list[Json] | None) -> Any:
-    def rivals(token: Json) -> list[tuple[str, float]]:
-        return [(rival["token"], rival["logprob"]) for rival in token.get("top_logprobs") or ()]
+    def pair(token: Json) -> tuple[str, float]:
+        return encodable(token["token"]), token["logprob"]
 
-    return tokens and [(token["token"], token["logprob"], rivals(token)) for token in tokens]
+    return tokens and [(*pair(t), list(map(pair, t.get("top_logprobs") or ()))) for t in tokens]
 
 
 def objection(response: httpx2.Response, request: Json) -> str | None:
@@ -66,5 +105,6 @@ def without(request: Json, settings: list[str]) -> Json:
 
 def error_message(error: openai.APIError) -> str:
     """The server's own words, without the JSON around them."""
-    said = error.body.get("message") if isinstance(error.body, dict) else None
-    return " ".join(str(said or error.message).split())[:400]
+    if isinstance(error, openai.APIStatusError):
+        return read_error(error.response).message
+    return error.message

@@ -40,7 +40,7 @@ class Shelf:
     """The replies of one model at one endpoint."""
 
     def __init__(self, folder: Path, endpoint: str, model: str) -> None:
-        self._folder, self._endpoint, self._model = folder, endpoint, model
+        self.folder, self._endpoint, self._model = folder, endpoint, model
         self._lock = threading.Lock()
         self._indexed: dict[str, int] = {}  # the bytes of each file that the index covers
         self._index = sqlite3.connect("", check_same_thread=False, isolation_level=None)
@@ -52,7 +52,7 @@ class Shelf:
     def refresh(self) -> None:
         """Take in what other writers have added."""
         with self._lock:
-            paths = {path.name: path for path in sorted(self._folder.glob("*.jsonl"))}
+            paths = {path.name: path for path in sorted(self.folder.glob("*.jsonl"))}
             sizes = {name: path.stat().st_size for name, path in paths.items()}
             if any(sizes.get(name, 0) < size for name, size in self._indexed.items()):
                 self._index.execute("DELETE FROM line")  # someone has pruned the store
@@ -67,7 +67,7 @@ class Shelf:
             places = self._index.execute(query, (request_key(request), sample)).fetchall()
         for name, start in places:
             try:
-                with (self._folder / name).open("rb") as file:
+                with (self.folder / name).open("rb") as file:
                     file.seek(start)
                     return LiveReply.model_validate(json.loads(file.readline()))
             except (ValueError, FileNotFoundError):
@@ -79,8 +79,8 @@ class Shelf:
         entry = {"key": key, "sample": sample, "request": request}
         line = json.dumps(entry | reply.model_dump(exclude_defaults=True)).encode() + b"\n"
         with self._lock:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            with (self._folder / name).open("ab") as file:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with (self.folder / name).open("ab") as file:
                 if not file.tell():
                     file.write(self._header())
                 elif file.tell() != self._indexed.get(name):
@@ -95,7 +95,7 @@ class Shelf:
             format="judgelab-recording",
             version=VERSION,
             keyed_by="request",
-            name=self._folder.name,
+            name=self.folder.name,
             description="Live replies, stored as they came.",
             model=self._model,
             endpoint=self._endpoint,

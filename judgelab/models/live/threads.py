@@ -1,9 +1,10 @@
-"""Map a function over a stream on a fixed number of threads, and keep the order."""
+"""Run work on threads that never keep the program from ending."""
 
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from functools import partial
 from queue import SimpleQueue
 from typing import TypeVar
 
@@ -14,20 +15,31 @@ Done = TypeVar("Done")
 _LEAD = 16
 
 
+def _fulfil(future: Future[Done], work: Callable[[], Done]) -> None:
+    try:
+        if future.set_running_or_notify_cancel():
+            future.set_result(work())
+    except BaseException as error:
+        future.set_exception(error)
+
+
+def in_background(work: Callable[[], Done]) -> Future[Done]:
+    """Start the work on a thread that the program does not wait for when it ends."""
+    future: Future[Done] = Future()
+    threading.Thread(target=_fulfil, args=(future, work), daemon=True).start()
+    return future
+
+
 def ordered_map(
     function: Callable[[Item], Done], items: Iterable[Item], threads: int
 ) -> Iterator[Done]:
-    """The threads are daemons, unlike an executor's, so that Ctrl-C can end the program."""
+    """Map a function over a stream on a fixed number of threads, and keep the order."""
     jobs: SimpleQueue[tuple[Future[Done], Item] | None] = SimpleQueue()
 
     def work() -> None:
         while job := jobs.get():
             future, item = job
-            try:
-                if future.set_running_or_notify_cancel():
-                    future.set_result(function(item))
-            except BaseException as error:
-                future.set_exception(error)
+            _fulfil(future, partial(function, item))
 
     pending: deque[Future[Done]] = deque()
     started = 0

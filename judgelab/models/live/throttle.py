@@ -28,10 +28,11 @@ class Spent:
 
 
 class Throttle:
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, cancelled: threading.Event | None = None) -> None:
+        """Once `cancelled` is set, no request is sent, not even a retry."""
         self.limits = limits
         self._changed = threading.Condition()
-        self._halted = threading.Event()
+        self._halted = cancelled or threading.Event()
         self._next_turn = 0.0
         self._reserved = self._dearest_call = 0
         self._longest_reply: int | None = None

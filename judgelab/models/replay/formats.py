@@ -4,10 +4,11 @@ import hashlib
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
-from pydantic import BaseModel, Field, NonNegativeInt, TypeAdapter, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt, TypeAdapter, ValidationError
 
 from judgelab.errors import InputError
-from judgelab.files import read_json_lines
+from judgelab.files import encodable, read_json_lines
+from judgelab.models.reading import Reading, reading_of
 
 VERSION = 1
 FIX = "Restore the recording from its source, or record it again."
@@ -17,6 +18,8 @@ STEPS: tuple[Step, ...] = get_args(Step)
 
 # A token, its log-probability, and its likeliest rivals where those were kept.
 TokenLogprob = tuple[str, float, list[tuple[str, float]]]
+# A server that cuts a reply at its limit may cut an emoji in half.
+ReplyText = Annotated[str, BeforeValidator(lambda v: encodable(v) if isinstance(v, str) else v)]
 
 
 class StepSetup(BaseModel):
@@ -49,12 +52,18 @@ class RequestHeader(_Header):
 
 
 class Reply(BaseModel):
-    content: str
+    content: ReplyText
     finish_reason: str
     prompt_tokens: NonNegativeInt
     completion_tokens: NonNegativeInt
     logprobs: list[TokenLogprob] | None = None
-    refusal: str | None = None
+    refusal: ReplyText | None = None
+    thinking: ReplyText | None = None  # what the server sent apart from the content
+
+    def read(self, one_word: bool = False) -> Reading:
+        """Return the reply's outcome and answer. `one_word` is as in `reading_of`."""
+        told = (self.content, self.finish_reason, self.refusal, self.thinking)
+        return reading_of(*told, one_word=one_word)
 
 
 class PassageReply(Reply):

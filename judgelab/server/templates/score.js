@@ -2,7 +2,7 @@ const byId = (id) => document.getElementById(id);
 const TEXTS = ["request", "response", "evidence", "expected"];
 let scored = null; // the last record, and what the judge was shown for it
 let latest = 0; // an answer to an earlier request must not overwrite a later one's
-let isScoring = false;
+let scoring = null; // while the judge is at work: what cancels the call
 
 function addCriterion(criterion) {
   const box = byId("criterion").content.firstElementChild.cloneNode(true);
@@ -59,10 +59,11 @@ function shownToJudge(form) {
   return JSON.stringify([TEXTS.map((name) => form[name]), criteria]);
 }
 
-async function post(path, body) {
+async function post(path, body, signal) {
   const headers = { "content-type": "application/json", "x-judgelab-token": opening.token };
-  const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(body) }).catch(
-    () => Promise.reject(new Error("The server does not answer. Is judgelab serve running?")),
+  const sent = fetch(path, { method: "POST", headers, body: JSON.stringify(body), signal });
+  const response = await sent.catch(() =>
+    Promise.reject(new Error("The server does not answer. Is judgelab serve running?")),
   );
   const answer = await response.json();
   if (!response.ok) throw new Error(answer.error);
@@ -79,10 +80,11 @@ function clear(message, status = "") {
 function draw({ result, rubric }) {
   const hasScore = result.score !== null;
   const word = result.passed ? "Passed" : "Failed";
+  const lacks = result.reply_outcome === "answered" ? "unreadable reply" : result.reply_outcome;
   // Rounded, a score just short of the threshold would seem to reach it.
   const rounded = +result.score?.toFixed(2);
   const crosses = rounded >= rubric.threshold !== result.score >= rubric.threshold;
-  clear("", hasScore ? `${word}: ${crosses ? result.score : rounded} of 10` : "No score: unreadable reply");
+  clear("", hasScore ? `${word}: ${crosses ? result.score : rounded} of 10` : `No score: ${lacks}`);
   byId("verdict").className = result.outcome;
   const critical = `Below the floor, whatever the average: ${result.critical_failures.join(", ")}.`;
   const why = result.critical_failures.length ? critical : `The threshold is ${rubric.threshold}.`;
@@ -103,7 +105,7 @@ function draw({ result, rubric }) {
 
 async function refresh() {
   const turn = ++latest;
-  if (isScoring) return;
+  if (scoring) return;
   if (!scored) return clear("");
   try {
     const form = readForm();
@@ -124,18 +126,35 @@ async function refresh() {
   }
 }
 
-async function score() {
-  if (isScoring) return;
+// Shows the seconds and Cancel, and returns what takes them away.
+function startClock() {
+  const started = Date.now();
+  const tick = () => (byId("clock").textContent = `${Math.round((Date.now() - started) / 1000)} s`);
+  const ticking = setInterval(tick, 1000);
+  tick();
+  byId("waiting").hidden = !opening.live;
+  return () => {
+    clearInterval(ticking);
+    if (document.activeElement === byId("cancel")) byId("score").focus();
+    byId("waiting").hidden = true;
+  };
+}
+
+async function score(again = false) {
+  if (scoring) return;
   const turn = ++latest;
-  isScoring = true;
+  scoring = new AbortController();
+  const stopClock = startClock();
   try {
     const form = readForm();
     clear("", "Scoring…");
-    scored = { record: await post("/score", form), shown: shownToJudge(form) };
+    const record = await post("/score", { ...form, again }, scoring.signal);
+    scored = { record, shown: shownToJudge(form) };
   } catch (error) {
-    return clear(error.message);
+    return scoring.signal.aborted ? clear("", "Cancelled.") : clear(error.message);
   } finally {
-    isScoring = false;
+    scoring = null;
+    stopClock();
   }
   return turn === latest ? draw(scored.record) : refresh();
 }
@@ -172,7 +191,7 @@ byId("upload").onchange = async ({ target }) => {
 // An arrow key can choose the next example before this one's score has come.
 async function scoreExample() {
   const chosen = byId("example").value;
-  if (isScoring) return void latest++;
+  if (scoring) return void latest++;
   await score();
   if (![chosen, ""].includes(byId("example").value)) scoreExample();
 }
@@ -194,6 +213,11 @@ byId("form").onsubmit = async (event) => {
   event.preventDefault();
   await score();
   byId("side").scrollIntoView({ block: "nearest" });
+};
+byId("cancel").onclick = () => scoring?.abort();
+byId("again").onclick = () => {
+  byId("score").focus(); // this button is about to be hidden
+  score(true);
 };
 byId("add").onclick = () => {
   addCriterion({ weight: 1 }).querySelector("input").focus();
