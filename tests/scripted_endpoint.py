@@ -16,6 +16,7 @@ from judgelab.cli import app
 from judgelab.server.hosting import hosting
 
 FIGURES = ("n", "right_before", "right_after", "flagged", "fixed", "broken", "p_value", "tokens")
+SCORED = '{"reasoning": "Kind.", "scores": {"tone": 9}}'
 
 
 def error(status, message, code=None, **headers):
@@ -83,6 +84,19 @@ def run(*arguments, status=0):
     result = judgelab("run", "--json", *arguments)
     assert result.exit_code == status, (result.stderr, result.exception)
     return result.stderr if status == 2 else json.loads(result.stdout)
+
+
+def case_files(size):
+    """Write some cases and a rubric of tone alone, and return `evaluate`'s arguments for them."""
+    write_jsonl("cases.jsonl", [{"id": n, "request": "Q?", "response": n} for n in range(size)])
+    write_jsonl("rubric.json", [[{"name": "tone", "description": "Is polite."}]])
+    return ["cases.jsonl", "--rubric", "rubric.json"]
+
+
+def evaluate(size, status=0):
+    result = judgelab("evaluate", *case_files(size), "--out", "out", "--json")
+    assert result.exit_code == status, (result.stderr, result.exception)
+    return json.loads(result.stdout)
 
 
 def figures(summary):

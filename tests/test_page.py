@@ -2,23 +2,31 @@
 
 import json
 import os
+import re
 import shutil
+import signal
+import subprocess
+import sys
+import threading
 from contextlib import contextmanager
 from pathlib import Path
 
 import httpx2
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from scripted_endpoint import completion
+from scripted_endpoint import completion, error
 from starlette.applications import Starlette
 from starlette.responses import HTMLResponse
 from starlette.routing import Route
 
 from judgelab import Judge, load_rubric
+from judgelab.models import Limits
+from judgelab.models.live.judge import Unfinished
 from judgelab.models.replay.endpoint import Scripted
 from judgelab.scoring.cases import MAX_CHARACTERS, load_cases
 from judgelab.scoring.workbench import Workbench
 from judgelab.server import Faults
+from judgelab.server import page as routes
 from judgelab.server.app import make_app
 from judgelab.server.hosting import hosting
 
@@ -46,8 +54,8 @@ def page(browser):
 
 
 @contextmanager
-def served():
-    with hosting(make_app({"none": Scripted([])}, Faults(), Workbench(Judge()))) as url:
+def served(bench=None):
+    with hosting(make_app({"none": Scripted([])}, Faults(), bench or Workbench(Judge()))) as url:
         yield url.removesuffix("v1")
 
 
@@ -108,6 +116,85 @@ def test_the_whole_flow_by_keyboard(page, live):
         expect(page.locator("#verdict")).to_have_text("No score: unreadable reply")
         expect(page.locator("#why")).to_contain_text(f"{MARKUP} is missing")
         assert page.locator("img").count() == 0
+
+
+def score_own_text(page, url, response="Yes."):
+    page.goto(url)
+    page.fill("#request", "Can I?")
+    page.fill("#response", response)
+    page.click("#score")
+
+
+class HangingBench(Workbench):
+    """Its scripted judge never replies."""
+
+    def __init__(self):
+        super().__init__(Judge())
+        self.gave_up = threading.Event()
+
+    def score(self, form, cancelled):
+        cancelled.wait()
+        self.gave_up.set()
+
+
+def test_a_judge_that_hangs_has_a_clock_a_cancel_and_a_limit(page, live, monkeypatch):
+    bench = HangingBench()
+    with served(bench) as url:
+        score_own_text(page, url)
+        expect(page.locator("#clock")).to_have_text(re.compile(r"[1-9]\d* s"))
+        assert not bench.gave_up.is_set()
+        tab_to(page, "#cancel")
+        page.keyboard.press("Enter")
+        expect(page.locator("#verdict")).to_have_text("Cancelled.")
+        expect(page.locator("#cancel")).to_be_hidden()
+        expect(page.locator("#score")).to_be_focused()
+        assert bench.gave_up.wait(60)
+
+        monkeypatch.setattr(routes, "PATIENCE_SECONDS", 0.01)
+        page.click("#score")
+        expect(page.locator("#message")).to_contain_text("gave no reply")
+
+
+def test_a_cancelled_call_is_not_retried(live):
+    cancelled = threading.Event()
+    live.override = lambda _: cancelled.set() or error(500, "Oops", **{"retry-after-ms": "1"})
+    with pytest.raises(Unfinished):
+        Judge().evaluate("Q?", "A.", load_rubric(), cancelled=cancelled)
+    assert len(live.requests) == 1
+
+
+def test_ctrl_c_ends_the_server_quietly_while_the_judge_hangs(page, live):
+    live.delay = 3600
+    command = [sys.executable, "-m", "judgelab", "serve", "smollm2", "--port", "0"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **pipes) as server:
+        try:
+            url = next(line for line in server.stdout if "scoring page" in line).split()[-1]
+            score_own_text(page, url)
+            while not live.requests:
+                page.wait_for_timeout(20)
+            server.send_signal(signal.SIGINT)
+            _, said = server.communicate(timeout=120)
+        finally:
+            server.kill()
+    assert (server.returncode, "Traceback" in said) == (0, False)
+    expect(page.locator("#message")).to_contain_text("server")
+
+
+def test_a_bad_reply_can_be_asked_for_again_until_the_budget_is_spent(page, live):
+    replies = iter([completion(REPLY, finish_reason="length"), completion(REPLY)])
+    live.override = lambda _: next(replies)
+    with served(Workbench(Judge(limits=Limits(budget=200)))) as url:
+        score_own_text(page, url)
+        expect(page.locator("#verdict")).to_have_text("No score: cut off")
+        page.click("#again")
+        expect(page.locator("#verdict")).to_have_text("Failed: 6 of 10")
+        score_own_text(page, url, "Other text.")
+        expect(page.locator("#message")).to_contain_text("budget of 200 tokens is spent")
+        expect(page.locator("#message")).not_to_contain_text("Try again")
+        score_own_text(page, url)
+        expect(page.locator("#verdict")).to_have_text("Failed: 6 of 10")
+    assert len(live.requests) == 2
 
 
 def test_offline_it_rescores_examples_and_makes_nothing_up(page):

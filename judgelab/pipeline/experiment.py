@@ -22,7 +22,7 @@ from judgelab.models.replay.recordings import open_pipeline_recording
 from judgelab.models.replay.wire import Json
 from judgelab.models.settings import default_recording, model_name
 from judgelab.numerals import format_number
-from judgelab.pipeline.read_run import run_and_read
+from judgelab.pipeline.read_run import run_and_read, sendable
 from judgelab.pipeline.summary import FailedProblem, FinishedProblem, Summary, read_call
 
 _LIVE_FIX = "Check JUDGELAB_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY."
@@ -46,7 +46,7 @@ def run_all(
 
     for problem in problems:
         if replayed:
-            replayed.recorded([problem], "")  # this process may not have loaded it
+            replayed.recorded([sendable(problem)], "")  # this process may not have loaded it
         try:
             result = run_and_read(run_pipeline, call, model_name(), problem)
         except openai.APIError as error:

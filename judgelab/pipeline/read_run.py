@@ -25,6 +25,11 @@ from judgelab.pipeline.summary import FinishedProblem, read_call
 Pipeline = Callable[[OpenAI, str, Problem], Outcome]
 
 
+def sendable(problem: Problem) -> Problem:
+    """Return the problem without any half of an emoji in its question."""
+    return replace(problem, question=encodable(problem.question))
+
+
 def run_and_read(
     pipeline: Pipeline, call: Callable[[Step, Json], Call], model: str, problem: Problem
 ) -> FinishedProblem:
@@ -41,8 +46,7 @@ def run_and_read(
         return SimpleNamespace(choices=[SimpleNamespace(message=SimpleNamespace(content=text))])
 
     client = SimpleNamespace(chat=SimpleNamespace(completions=SimpleNamespace(create=create)))
-    sendable = replace(problem, question=encodable(problem.question))
-    outcome = pipeline(cast(OpenAI, client), model, sendable)
+    outcome = pipeline(cast(OpenAI, client), model, sendable(problem))
     solution, _, second_try = [*(read_call(made).answer for made in calls), "", ""][:3]
     first, final = extract_answer(solution), choose_answer(solution, second_try)
     outcome = replace(outcome, first=first, final=final, chat=_as_written(outcome.chat, calls))

@@ -86,7 +86,7 @@ R = TypeVar("R", bound=Reply)
 
 
 def question_hash(question: str) -> str:
-    return hashlib.sha256(question.encode(errors="surrogatepass")).hexdigest()
+    return hashlib.sha256(encodable(question).encode()).hexdigest()
 
 
 def read_recording(path: Path) -> tuple[PassageHeader | RequestHeader, list[Line]]:
