@@ -29,9 +29,16 @@ def serve(
     base_url: BaseUrl = None,
     store: Store = None,
     budget: Budget = None,
+    local: Annotated[
+        bool,
+        typer.Option(
+            "--local", help="Run a local model, at /v1 and for the page.", rich_help_panel=MODELS
+        ),
+    ] = False,
 ) -> None:
     """Serve a page that scores a response, and the recordings at /v1, on loopback."""
     from judgelab import server
+    from judgelab.models.choice import local_to_serve
     from judgelab.models.live.plan import Limits
     from judgelab.scoring.judge import Judge
     from judgelab.scoring.workbench import Workbench
@@ -40,7 +47,8 @@ def serve(
         planted = server.Faults(
             delay, faults, tuple(kinds.replace(",", " ").split()), seed, capacity
         )
+        served, judge = local_to_serve(judge) if local else (None, judge)
         bench = Workbench(
             Judge(judge, base_url=base_url, store=store, limits=Limits(budget=budget))
         )
-        server.serve(recordings or [], problems or [], port, planted, bench)
+        server.serve(recordings or [], problems or [], port, planted, bench, served)

@@ -1,4 +1,4 @@
-"""Reach a model: a recording in `replay/`, or a server in `live/`."""
+"""Reach a model: a recording in `replay/`, a server in `live/`, or your own in `local/`."""
 
 from judgelab.models.choice import recording_to_replay
 from judgelab.models.client import Call, connect, connect_async, connect_scripted

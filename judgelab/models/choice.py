@@ -3,7 +3,8 @@
 from typing import TypeVar
 
 from judgelab.errors import InputError
-from judgelab.models.settings import is_live
+from judgelab.models.local.names import LOCAL, local_name
+from judgelab.models.settings import is_live, live_model
 
 Named = TypeVar("Named")
 
@@ -29,3 +30,14 @@ def recording_to_replay(
     if address:
         raise InputError("An address or a key needs a model. Name one, or leave it out.")
     return default
+
+
+def local_to_serve(judge: str | None) -> tuple[str, str]:
+    """Return the local model that `serve --local` offers, and the page's judge.
+
+    >>> local_to_serve("local:my.gguf")
+    ('local:my.gguf', 'local:my.gguf')
+    """
+    named = [model for model in (judge, live_model()) if model]
+    served = next(filter(local_name, named), LOCAL)
+    return served, (*named, served)[0]

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,11 +13,16 @@ import openai
 
 from judgelab.errors import InputError
 from judgelab.models.choice import recording_to_replay
-from judgelab.models.live.http import AsyncHttp, Http, Memory
+from judgelab.models.live.http import Memory
+from judgelab.models.live.plan import split_address
 from judgelab.models.live.replies import LiveReply, read_reply
+from judgelab.models.local.names import LocalName, local_name
+from judgelab.models.local.transport import AsyncLocalTransport, LocalTransport
+from judgelab.models.local.weights import local_address
 from judgelab.models.replay.endpoint import Endpoint, Replay, Scripted
 from judgelab.models.replay.formats import Step
-from judgelab.models.settings import DEFAULT, default_recording
+from judgelab.models.settings import DEFAULT, default_recording, live_model
+from judgelab.models.translating import AsyncTranslatingHttp, TranslatingHttp
 
 
 @dataclass(frozen=True)
@@ -51,11 +56,12 @@ def connect(
 ) -> openai.OpenAI:
     """Return a client that replays a recording, or is live when JUDGELAB_MODEL is set.
 
+    JUDGELAB_MODEL=local runs an open model on this machine.
     Live replies are stored, and a request that the store holds is not sent again.
 
     recording: always replay this one, given by name or path.
     step: always replay, and accept only "generate", "judge" or "reflect" requests.
-    log: a list that gets a `Call` for each chat completion.
+    log: a list that gets a `Call` for each chat completion, or plain-text response.
     bundled_only: always replay, and never fetch GSM8K to recognise a question.
     """
     return _client(_endpoint(recording, step, bundled_only), log)
@@ -71,7 +77,8 @@ def connect_async(
     """The twin of `connect` for `await client.chat.completions.create(...)`."""
     endpoint = _endpoint(recording, step, bundled_only)
     credentials = _credentials(endpoint)
-    http = AsyncHttp(None if endpoint else Memory(), partial(_log, log), **_http_options(endpoint))
+    options = _http_options(endpoint, AsyncLocalTransport)
+    http = AsyncTranslatingHttp(None if endpoint else Memory(), partial(_log, log), **options)
     return openai.AsyncOpenAI(http_client=http, **credentials)
 
 
@@ -88,25 +95,34 @@ def _endpoint(recording: str | Path | None, step: Step | None, bundled_only: boo
 
 def _client(endpoint: Endpoint | None, log: list[Call] | None) -> openai.OpenAI:
     credentials = _credentials(endpoint)
-    http = Http(None if endpoint else Memory(), partial(_log, log), **_http_options(endpoint))
+    options = _http_options(endpoint, LocalTransport)
+    http = TranslatingHttp(None if endpoint else Memory(), partial(_log, log), **options)
     return openai.OpenAI(http_client=http, **credentials)
 
 
-def _http_options(endpoint: Endpoint | None) -> dict[str, Any]:
+def _http_options(
+    endpoint: Endpoint | None, local: Callable[[LocalName], object]
+) -> dict[str, Any]:
+    name = local_name(live_model())
+    transport = httpx2.MockTransport(endpoint) if endpoint else name and local(name)
     # Without trust_env=False, a proxy in the environment could take the call.
-    return {"transport": httpx2.MockTransport(endpoint), "trust_env": False} if endpoint else {}
+    return {"transport": transport, "trust_env": False} if transport else {}
 
 
 def _credentials(endpoint: Endpoint | None) -> dict[str, Any]:
     if endpoint:
         return {"api_key": "none", "base_url": "http://replay.invalid/v1", "max_retries": 0}
+    if name := local_name(live_model()):
+        return {"api_key": "none", "base_url": local_address(name)}
+    if url := os.environ.get("OPENAI_BASE_URL"):
+        base_url, query = split_address(url)
+        key = os.environ.get("OPENAI_API_KEY") or "none"  # the client wants one, needed or not
+        return {"api_key": key, "base_url": base_url, "default_query": query}
     if os.environ.get("OPENAI_API_KEY"):
         return {}
-    if os.environ.get("OPENAI_BASE_URL"):
-        return {"api_key": "none"}  # local servers need no key, but the client wants one
     raise InputError(
         "JUDGELAB_MODEL is set, but there is no endpoint. Set OPENAI_API_KEY, or OPENAI_BASE_URL "
-        "for a local server, or unset JUDGELAB_MODEL to replay."
+        "for another server. JUDGELAB_MODEL=local needs neither. Unset JUDGELAB_MODEL to replay."
     )
 
 

@@ -1,4 +1,4 @@
-"""The web application: /v1/chat/completions and /v1/models."""
+"""The web application: /v1/chat/completions, /v1/responses and /v1/models."""
 
 import asyncio
 import json
@@ -21,6 +21,7 @@ from judgelab.models.replay import wire
 from judgelab.models.replay.endpoint import Endpoint
 from judgelab.server.bodies import read_body
 from judgelab.server.faults import Faults
+from judgelab.server.local import ServedModel
 from judgelab.server.page import Bench, page_routes
 
 RETRY_AFTER_MS = 100
@@ -41,6 +42,18 @@ class _Request(BaseModel, strict=True):
     response_format: dict[str, Any] | None = None
     temperature: float | None = None
     top_logprobs: NonNegativeInt | None = None
+
+
+class _ResponsesRequest(BaseModel, strict=True):
+    model: str
+    input: str | list[dict[str, Any]]
+    temperature: float | None = None
+
+
+_SHAPES: dict[str, type[BaseModel]] = {
+    wire.CHAT_ROUTE: _Request,
+    wire.RESPONSES_ROUTE: _ResponsesRequest,
+}
 
 
 class _Dropped(Response):
@@ -68,10 +81,10 @@ def _fault(kind: str) -> Response:
     return _error(500, "server_error", "A planted fault.") if kind == "500" else _Dropped()
 
 
-def _parsed(data: bytes) -> wire.Json:
+def _parsed(data: bytes, shape: type[BaseModel]) -> wire.Json:
     try:
         body: wire.Json = json.loads(data)
-        _Request.model_validate(body)
+        shape.model_validate(body)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"][:3])) or "The body"
@@ -83,32 +96,40 @@ def _parsed(data: bytes) -> wire.Json:
 
 
 def make_app(
-    endpoints: Mapping[str, Endpoint], faults: Faults, bench: Bench | None = None
+    endpoints: Mapping[str, Endpoint],
+    faults: Faults,
+    bench: Bench | None = None,
+    local: ServedModel | None = None,
 ) -> Starlette:
-    """A request's `model` names one of `endpoints`. Any other name gets the first."""
+    """A request's `model` names one of `endpoints`. Any other gets `local`, else the first."""
     first = next(iter(endpoints.values()))
     slots = asyncio.Semaphore(faults.capacity) if faults.capacity else nullcontext()
 
     async def complete(request: Request) -> Response:
-        body = _parsed(data := await read_body(request))
+        route = request.url.path.removeprefix("/v1")
+        body = _parsed(data := await read_body(request), _SHAPES[route])
         if kind := faults.draw(data):
             return _fault(kind)
         async with slots:
             await asyncio.sleep(faults.delay)
-        return _relay(endpoints.get(body["model"], first).respond(body))
+        if local and body["model"] not in endpoints:
+            return await local.respond(route, body)
+        return _relay(endpoints.get(body["model"], first).respond(body, route))
 
     async def models(_: Request) -> Response:
-        return _relay(wire.models_response(list(endpoints)))
+        return _relay(wire.models_response([*([local.model] if local else []), *endpoints]))
 
     async def refuse(_: Request, error: Any) -> Response:
         codes = {400: "invalid_request", 413: "request_too_large"}
-        routes = f"{error.detail}. Use POST /v1/chat/completions or GET /v1/models."
+        routes = (
+            f"{error.detail}. Use POST /v1/chat/completions or /v1/responses, or GET /v1/models."
+        )
         message = error.detail if error.status_code in codes else routes
         return _error(error.status_code, codes.get(error.status_code, "unknown_url"), message)
 
     return Starlette(
         routes=[
-            Route("/v1/chat/completions", complete, methods=["POST"]),
+            *(Route(f"/v1{route}", complete, methods=["POST"]) for route in _SHAPES),
             Route("/v1/models", models),
             *(page_routes(bench) if bench else ()),
         ],

@@ -19,6 +19,7 @@ from judgelab.models.replay.endpoint import Replay
 from judgelab.models.replay.recordings import bundled_recordings, open_recording
 from judgelab.server.app import make_app
 from judgelab.server.faults import Faults
+from judgelab.server.local import ServedModel
 from judgelab.server.page import Bench
 
 
@@ -27,14 +28,17 @@ def _no_planted_drops(record: logging.LogRecord) -> bool:
 
 
 def _application(
-    recordings: Sequence[str | Path], faults: Faults, bench: Bench | None = None
+    recordings: Sequence[str | Path],
+    faults: Faults,
+    bench: Bench | None = None,
+    local: str | None = None,
 ) -> ASGIApp:
     endpoints: dict[str, Replay] = {}
     for recording in recordings or list(bundled_recordings()):
         if (name := open_recording(recording).header.name) in endpoints:
             raise InputError(f"Two recordings are called {name!r}. Change `name` in one's header.")
         endpoints[name] = Replay(recording, step=None, bundled_only=True)
-    return make_app(endpoints, faults, bench)
+    return make_app(endpoints, faults, bench, ServedModel(local) if local else None)
 
 
 @contextmanager
@@ -59,9 +63,13 @@ def serve(
     port: int,
     faults: Faults,
     bench: Bench | None = None,
+    local: str | None = None,
 ) -> None:
-    """A recording holds no questions, so `problems` must name any set of the user's own."""
-    app = _application(recordings, faults, bench)
+    """Serve the recordings, and the local model that `local` names, until Ctrl-C.
+
+    A recording holds no questions, so `problems` must name any set of the user's own.
+    """
+    app = _application(recordings, faults, bench, local)
     opened = map(open_recording, recordings or bundled_recordings())
     pipelines = [recording for recording in opened if isinstance(recording, PassageRecording)]
     known = [(loaded.source, tuple(loaded)) for loaded in map(load_problems, problems)]
@@ -74,7 +82,13 @@ def serve(
             raise InputError(f"{recording.path} needs its questions. Give --problems ({wanted}).")
     with _listening(app, port) as (server, listener, url), suppress(KeyboardInterrupt):
         page = f"\nThe scoring page is at {url.removesuffix('v1')}" if bench else ""
-        say(f"Serving at {url}. Ctrl-C stops it.{page}", flush=True)
+        way_out = (
+            f'For a reply to your own words, ask for the model "{local}".'
+            if local
+            else "For a model that reads yours, with no key, run: judgelab serve --local"
+        )
+        wording = f"Recorded replies ignore the wording of a prompt. {way_out}"
+        say(f"Serving at {url}. Ctrl-C stops it.{page}\n{wording}", flush=True)
         server.run([listener])
 
 

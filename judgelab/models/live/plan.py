@@ -1,14 +1,17 @@
 """What a live run is to do. A plan names the variables that hold keys, and never a key."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from judgelab.errors import InputError
+from judgelab.models.local.names import local_name
+from judgelab.models.local.weights import local_address
 from judgelab.models.replay.formats import STEPS, Step
+from judgelab.models.replay.wire import CHAT_ROUTE
 from judgelab.models.settings import live_model, store_folder
 
 OPENAI = "https://api.openai.com/v1"
@@ -32,7 +35,7 @@ class Target:
         if not key and self.url == OPENAI:
             raise InputError(
                 f"There is no endpoint for {self.model}. Set OPENAI_API_KEY, or give --base-url "
-                "for another server. To replay, use --recording."
+                "for another server. The model `local` needs neither. To replay, use --recording."
             )
         if not (key.isascii() and key.isprintable()):
             raise InputError(f"The key for {self.model} holds an odd character. Paste it again.")
@@ -71,13 +74,27 @@ class Plan:
 
 def resolve(given: Sequence[Target], base_url: str | None) -> dict[Step, Target]:
     """Return each step's target. One with no model takes JUDGELAB_MODEL, else the step before's."""
-    usual_url = base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI
+    usual_url = _tidied(base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI)
+    targets = dict(zip(STEPS, _with_models(given), strict=True))
+    # With no other model to take it, --base-url names a server that calls its model "local".
+    served = base_url and all(local_name(target.model) for target in targets.values())
+    for step, target in targets.items():
+        if (name := local_name(target.model)) and not (target.url or served):
+            targets[step] = Target(target.model, local_address(name))
+            continue
+        url = _tidied(target.url or usual_url)
+        _require_address(url, step)
+        usual_key = USUAL_KEY if url == usual_url else None
+        targets[step] = replace(target, url=url, key_variable=target.key_variable or usual_key)
+    return targets
+
+
+def _with_models(given: Sequence[Target]) -> Iterator[Target]:
     usual = Target(live_model())
     fallback = next((target for target in (usual, *given) if target.model), None)
     if fallback is None:
         raise InputError("An address or a key needs a model. Give --generator, or leave it out.")
-    targets = {}
-    for step, target in zip(STEPS, given, strict=True):
+    for target in given:
         if not target.model:
             # A key goes only to the address that it was given for.
             inherited = None if target.url else fallback.key_variable
@@ -85,11 +102,23 @@ def resolve(given: Sequence[Target], base_url: str | None) -> dict[Step, Target]
                 fallback.model, target.url or fallback.url, target.key_variable or inherited
             )
         fallback = usual if usual.model else target
-        url = (target.url or usual_url).strip().rstrip("/").removesuffix("/chat/completions")
-        _require_address(url, step)
-        usual_key = USUAL_KEY if url == usual_url.rstrip("/") or not target.url else None
-        targets[step] = replace(target, url=url, key_variable=target.key_variable or usual_key)
-    return targets
+        yield target
+
+
+def _tidied(url: str) -> str:
+    """Return the address without the route that people paste along, but with its query."""
+    base, mark, query = url.strip().partition("?")
+    return base.rstrip("/").removesuffix(CHAT_ROUTE) + mark + query
+
+
+def split_address(url: str) -> tuple[str, dict[str, str]]:
+    """Return a client's `base_url` and `default_query`. It would add its route after a query.
+
+    >>> split_address("https://host/deployments/mine/chat/completions?api-version=2024-10-21")
+    ('https://host/deployments/mine', {'api-version': '2024-10-21'})
+    """
+    base, _, query = _tidied(url).partition("?")
+    return base, dict(parse_qsl(query, keep_blank_values=True))
 
 
 def plan_for_one(

@@ -13,7 +13,8 @@ from judgelab.models.replay import wire
 from judgelab.models.replay.by_request import RequestRecording
 from judgelab.models.replay.formats import STEPS, Reply, Step
 from judgelab.models.replay.recordings import bundled_recordings, open_recording
-from judgelab.models.replay.wire import Json, Miss
+from judgelab.models.replay.responses import as_chat_request, as_response
+from judgelab.models.replay.wire import CHAT_ROUTE, RESPONSES_ROUTE, Json, Miss
 from judgelab.models.settings import DEFAULT, default_recording
 
 
@@ -25,13 +26,18 @@ class Endpoint(ABC):
     def __call__(self, request: httpx2.Request) -> httpx2.Response:
         if request.url.path == "/v1/models":
             return wire.models_response(list(bundled_recordings()))
-        if request.url.path != "/v1/chat/completions":
-            message = "The mock answers only client.chat.completions.create(...)."
+        if (route := request.url.path.removeprefix("/v1")) not in (CHAT_ROUTE, RESPONSES_ROUTE):
+            message = (
+                "The mock answers only client.chat.completions.create(...) "
+                "and client.responses.create(...)."
+            )
             return wire.error_response(404, "unknown_url", message)
-        return self.respond(json.loads(request.content or "{}"))
+        return self.respond(json.loads(request.content or "{}"), route)
 
-    def respond(self, body: Json) -> httpx2.Response:
+    def respond(self, body: Json, route: str = CHAT_ROUTE) -> httpx2.Response:
         try:
+            if route == RESPONSES_ROUTE:
+                return as_response(body, *self.answer(as_chat_request(body)))
             return wire.completion_response(body, *self.answer(body))
         except Miss as miss:
             return wire.miss_response(miss)

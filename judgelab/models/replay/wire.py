@@ -13,6 +13,7 @@ from judgelab.models.replay.formats import Reply, TokenLogprob
 
 Json = dict[str, Any]
 CAUSE_HEADER = "x-miss-cause"
+CHAT_ROUTE, RESPONSES_ROUTE = "/chat/completions", "/responses"
 
 
 class Miss(Exception):
@@ -50,7 +51,7 @@ def _text(content: Any) -> str:
 def error_response(status: int, code: str, message: str) -> httpx2.Response:
     kind = "server_error" if status >= 500 else "invalid_request_error"
     error = {"message": message, "type": kind, "param": None, "code": code}
-    return _json_response(status, {"error": error})
+    return json_response(status, {"error": error})
 
 
 def miss_response(miss: Miss) -> httpx2.Response:
@@ -62,10 +63,10 @@ def miss_response(miss: Miss) -> httpx2.Response:
 
 def models_response(names: list[str]) -> httpx2.Response:
     models = [{"id": n, "object": "model", "created": 0, "owned_by": "judgelab"} for n in names]
-    return _json_response(200, {"object": "list", "data": models})
+    return json_response(200, {"object": "list", "data": models})
 
 
-def _json_response(status: int, body: Json) -> httpx2.Response:
+def json_response(status: int, body: Json) -> httpx2.Response:
     headers = {"content-type": "application/json"}
     return httpx2.Response(status, headers=headers, content=json.dumps(body))
 
@@ -116,7 +117,7 @@ def completion_response(request: Json, model: str, reply: Reply) -> httpx2.Respo
         "finish_reason": reply.finish_reason,
         "logprobs": None if tokens is None else {"content": tokens},
     }
-    return _json_response(
+    return json_response(
         200, envelope | {"object": "chat.completion", "choices": [choice], "usage": usage}
     )
 

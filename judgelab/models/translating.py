@@ -1,0 +1,77 @@
+"""HTTP clients that send a plain `responses.create` call as a chat completion.
+
+So it is logged, checked and stored like any other, and servers without that route answer it.
+"""
+
+import json
+from typing import Any
+
+import httpx2
+
+from judgelab.models.live.http import AsyncHttp, Http
+from judgelab.models.live.replies import read_reply
+from judgelab.models.replay.responses import ID_PREFIX, as_chat_request, as_response
+from judgelab.models.replay.wire import CHAT_ROUTE, RESPONSES_ROUTE, Miss, miss_response
+
+_NO_SUCH_ROUTE = 404  # some models are served only through the Responses API
+
+
+class TranslatingHttp(Http):
+    def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        if refusal := _refusal(request):
+            return refusal
+        if chat := _as_chat(request):
+            response = super().send(chat, **options)
+            if response.status_code != _NO_SUCH_ROUTE:
+                return _translated(request, response)
+        return super().send(request, **options)
+
+
+class AsyncTranslatingHttp(AsyncHttp):
+    async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        if refusal := _refusal(request):
+            return refusal
+        if chat := _as_chat(request):
+            response = await super().send(chat, **options)
+            if response.status_code != _NO_SUCH_ROUTE:
+                return _translated(request, response)
+        return await super().send(request, **options)
+
+
+def _creates_a_response(request: httpx2.Request) -> bool:
+    return request.method == "POST" and request.url.path.endswith(RESPONSES_ROUTE)
+
+
+def _refusal(request: httpx2.Request) -> httpx2.Response | None:
+    """Return an error for a call that continues from a response that no server holds."""
+    body = json.loads(request.content) if _creates_a_response(request) else {}
+    if not str(body.get("previous_response_id")).startswith(ID_PREFIX):
+        return None
+    message = (
+        "No server holds the response that `previous_response_id` names. Pass the whole chat as "
+        "`input`. With a hosted model, store=True on the earlier call will do too."
+    )
+    response = miss_response(Miss("previous_response_not_found", message))
+    response.request = request
+    return response
+
+
+def _as_chat(request: httpx2.Request) -> httpx2.Request | None:
+    if not _creates_a_response(request):
+        return None
+    try:
+        body = as_chat_request(json.loads(request.content))
+    except Miss:
+        return None
+    url = request.url.copy_with(path=request.url.path.removesuffix(RESPONSES_ROUTE) + CHAT_ROUTE)
+    headers = {name: value for name, value in request.headers.items() if name != "content-length"}
+    return httpx2.Request("POST", url, headers=headers, json=body, extensions=request.extensions)
+
+
+def _translated(request: httpx2.Request, answer: httpx2.Response) -> httpx2.Response:
+    body = json.loads(request.content)
+    if not (reply := read_reply(answer, body)):
+        return answer
+    response = as_response(body, reply.model, reply)
+    response.request = request
+    return response
