@@ -9,6 +9,7 @@ from pathlib import Path
 import openai
 import psutil
 import pytest
+from scripted_endpoint import run
 
 from judgelab import Chat, InputError, connect
 from judgelab.models.live.plan import Target, plan_for_one
@@ -98,3 +99,10 @@ def test_a_bad_file_gets_one_message(monkeypatch, content, says):
     monkeypatch.setenv("JUDGELAB_MODEL", "local:bad.gguf")
     with pytest.raises(InputError, match=says):
         connect()
+
+
+def test_a_command_runs_it(local):
+    options = ("--problems", "practice", "--limit", 1, "--max-tokens", 2)
+    summary = run(*options)
+    assert (summary["n"], summary["tokens"]) == (1, run(*options)["tokens"])
+    assert len(list(Path("judgelab-store").glob("*/*.jsonl"))) == 1

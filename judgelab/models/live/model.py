@@ -17,6 +17,7 @@ from judgelab.models.live.provider_errors import Meaning, mend_status, read_erro
 from judgelab.models.live.replies import LiveReply, without
 from judgelab.models.live.store import Shelf, open_shelf, public_address
 from judgelab.models.live.throttle import Stopped, Throttle
+from judgelab.models.local.transport import local_options
 from judgelab.models.replay.by_request import request_key
 from judgelab.models.replay.wire import Json
 from judgelab.old_names import renamed_parameters
@@ -54,6 +55,7 @@ class LiveModel:
         http = openai.DefaultHttpxClient(
             limits=httpx2.Limits(max_connections=at_once, max_keepalive_connections=at_once),
             event_hooks={"request": [throttle.wait_turn], "response": [mend_status]},
+            **local_options(target.model, target.url),
         )
         # Left in the address, a query such as Azure's would have the route added to its end.
         address, _, query = self._url.partition("?")
