@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo lab test sweeps mutants notebooks benchmarks
+.PHONY: demo lab local test sweeps mutants notebooks benchmarks
 
 demo: .venv/has-lab
 	$(BIN)/judgelab run --out report
@@ -9,6 +9,9 @@ demo: .venv/has-lab
 lab: .venv/has-lab
 	$(BIN)/autograder init my-work
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab --allow-root my-work/01_generate.ipynb $(LAB_FLAGS)
+
+local: .venv/has-local
+	JUDGELAB_MODEL=local $(MAKE) lab
 
 test: .venv/has-dev
 	$(BIN)/ruff check .
