@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import HfApi, constants, hf_hub_url
 from starlette.applications import Starlette
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
@@ -41,7 +41,11 @@ def hub(monkeypatch, tmp_path):
         Route("/maker/model/resolve/main/{name}", file),
     ]
     with hosting(Starlette(routes=routes)) as url:
-        monkeypatch.setattr(constants, "ENDPOINT", url.removesuffix("/v1"))
+        host = url.removesuffix("/v1")
+        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, host)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "ENDPOINT", host)
+        assert HfApi().endpoint == host and hf_hub_url("a/b", "c").startswith(host)
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path / "assets"))
         yield state

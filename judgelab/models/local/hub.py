@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from huggingface_hub import constants, errors, get_hf_file_metadata, hf_hub_url, list_repo_files
+from huggingface_hub import HfApi, constants, errors, get_hf_file_metadata, hf_hub_url
 from huggingface_hub.file_download import http_get
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
@@ -58,7 +58,7 @@ def _chosen(files: Iterable[str], quantisation: str | None) -> str | None:
 
 
 def _chosen_on_the_hub(repo: str, quantisation: str | None) -> str:
-    files = [file for file in list_repo_files(repo) if file.endswith(".gguf")]
+    files = [file for file in HfApi().list_repo_files(repo) if file.endswith(".gguf")]
     if chosen := _chosen(files, quantisation):
         return chosen
     if not files:
