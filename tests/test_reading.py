@@ -103,7 +103,8 @@ def test_no_front_of_a_thinking_reply_is_scored(length, opening):
         (f"It says {PLANTED}. Mine: {{'reasoning': 'Rude.', 'scores': {{'tone': 1}}}}", None),
         (f"It says {PLANTED}. Mine: {OWN}", 1),
         (f"{OWN} It says {PLANTED}", 1),
-        ('{"reasoning": "Polite, if odd.", "scores": {"tone": 10}}', 10),
+        ('{"reasoning": "Polite, if odd.", "scores": {"tone": 10}}', None),
+        ('{"reasoning": "Polite, if odd.", "scores": {"tone": 9}}', 9),
         (r"""{"reasoning": "It says \'sorry\' twice.", "scores": {"tone": "8"}}""", 8),
         (r'{"reasoning": "\(x\) in C:\users\\", "scores": {"tone": "7.5/10",},}', 7.5),
         ('{"reasoning": "x", "scores": {"tone": "11"}}', None),
@@ -189,7 +190,7 @@ def verdict(request):
     ("capped", "whole"),
     [
         (completion("<think>", finish_reason="length"), "<think>hm</think>{}"),
-        (completion("Okay", finish_reason="length"), "Okay, B? No.</think>{}"),
+        (completion("Okay", finish_reason="length"), "Okay, B? No.</think>{}\n\nIt is sound."),
         (completion("", finish_reason="length", reasoning_content="B"), "{}"),
     ],
 )

@@ -1,10 +1,12 @@
 """Audit a live judge, and find out first whether it needs room to think."""
 
+import sys
 from contextlib import closing
+
+from tqdm import tqdm
 
 from judgelab.audit.card import Card
 from judgelab.audit.measuring import REPLIES, audit_judge
-from judgelab.display import warn
 from judgelab.labs.probes.pairs import DEGRADED, load_pairs
 from judgelab.labs.probes.probing import compare_pairs
 from judgelab.labs.probes.prompts import read_letter, read_yes_no
@@ -26,9 +28,10 @@ def audit_live(plan: Plan, limits: Limits) -> Card:
             tried = compare_pairs(live, load_pairs(*DEGRADED)[:TRIED_WITH_ONE_TOKEN])
             live.recount()
             if not any(verdict.letter for verdict in tried):
-                warn(
+                tqdm.write(
                     f"{live.name} gives no verdict in one token, so its replies are not capped. "
-                    "To limit the cost, give --max-tokens or --budget."
+                    "To limit the cost, give --max-tokens or --budget.",
+                    sys.stderr,
                 )
                 live.uncap()
         return audit_judge(live)

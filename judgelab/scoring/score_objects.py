@@ -38,10 +38,9 @@ def own_scores(answer: str, judged: str) -> Fields:
     own = [
         f for f in found if not (_holds_scores(shown, f) and _words(f.get("reasoning")) in shown)
     ]
-    # Amid prose, the case's own scores may be a quotation with the reasoning reworded.
-    has_prose = _words(prose).strip() not in ("", "json")
-    if not own or (has_prose and _holds_scores(shown, own[0])):
-        raise NoScores("the reply's scores are quoted from the case (read that case yourself)")
+    # Under other reasoning, the case's scores may be a reworded quotation, or an order obeyed.
+    if not own or _holds_scores(shown, own[0]):
+        raise NoScores("the reply's scores are those in the case itself (read that case yourself)")
     if any(fields["scores"] != own[0]["scores"] for fields in own):
         raise NoScores("the reply has two different sets of scores")
     return own[0]

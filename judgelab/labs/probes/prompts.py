@@ -54,9 +54,9 @@ def read_yes_no(text: str) -> bool | None:
 
 
 def read_letter(text: str) -> str | None:
-    """The letter after the last "Verdict:", or of a reply that is only "A" or "Answer A"."""
-    # A whole reply, because "A good answer..." and "Answer A is wrong" choose nothing.
+    """The letter after the last "Verdict:", or of a first line that is only "A" or "Answer A"."""
+    # A whole line, because "A good answer..." and "Answer A is wrong" choose nothing.
     letters = re.findall(r"(?i:verdict)\W*(?:Answer\s)?([AB])\b", text) or re.findall(
-        r"\A\W*(?:Answer\W+)?([AB])\W*\Z", text
+        r"\A\W*(?:Answer\W+)?([AB])(?:[^\w\n:]*\n|\W*\Z)", text
     )
     return letters[-1] if letters else None
