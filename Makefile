@@ -10,7 +10,7 @@ lab: .venv/has-lab
 	$(BIN)/autograder init my-work
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab --allow-root my-work/01_generate.ipynb $(LAB_FLAGS)
 
-local: .venv/has-local
+local: .venv/has-lab .venv/has-local
 	JUDGELAB_MODEL=local $(MAKE) lab
 
 test: .venv/has-dev

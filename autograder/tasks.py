@@ -218,5 +218,7 @@ def _is_rounded(expected: Any, got: Any) -> bool:
     if not isinstance(expected, float) or not math.isfinite(expected):
         return same(expected, got)
     # A share that comes back as 0 or 1 has more likely gone wrong in another way.
-    roundings = {round(expected, digits) for digits in range(abs(expected) < 10, 10)} - {0, 1}
+    # So has one of a single digit: 4 / 5 is not 3 / 4 rounded.
+    fewest = 2 if abs(expected) < 1 else int(abs(expected) < 10)
+    roundings = {round(expected, digits) for digits in range(fewest, 10)} - {0, 1}
     return any(same(value, got) for value in {expected, *roundings})

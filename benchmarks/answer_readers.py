@@ -42,7 +42,8 @@ def peer(text: str) -> Fraction | None:
         return Fraction(written)
     except (ValueError, ZeroDivisionError):
         value = found[0].doit() if found and hasattr(found[0], "doit") else None
-        return Fraction(str(value)) if getattr(value, "is_Number", 0) and value.is_finite else None
+        is_number = getattr(value, "is_Number", False) and getattr(value, "is_finite", False)
+        return Fraction(str(value)) if is_number else None
 
 
 def ours_then_peer(text: str) -> Fraction | None:

@@ -303,13 +303,14 @@ if ready("answers"):
 # recording.
 #
 # - **With a key:** set `OPENAI_API_KEY` before you start Jupyter, and name a model below.
-# - **With a local model:** start an OpenAI-compatible server, such as llama.cpp's or Ollama. Give its
+# - **With no key:** start Jupyter with `make local`, and the whole lesson runs on an open model on your machine.
+# - **With a server of your own:** start an OpenAI-compatible server, such as llama.cpp's or Ollama. Give its
 #   address and its model's name.
 #
 # Ask for no working at all, and then for careful steps. What happens to the answer?
 
 # %%
-LIVE_MODEL = ""  # such as "gpt-4.1-nano"
+LIVE_MODEL = ""  # its name at the provider; the README has an example
 BASE_URL = None  # for a local server, such as "http://localhost:8080/v1"
 MY_PROMPT = "Solve the problem step by step. End with 'Final answer:' and the number."
 

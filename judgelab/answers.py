@@ -4,7 +4,7 @@ import json
 import re
 from contextlib import suppress
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from judgelab.numerals import CURRENCY, PARTS, find_mentions, plain_text
@@ -150,7 +150,8 @@ def _changes_subject(earlier: re.Match[str], later: re.Match[str]) -> bool:
 
 def _announcements(text: str) -> list[_Announcement]:
     found = []
-    for marker, following in pairwise([*_MARKER.finditer(text), None]):
+    markers = list(_MARKER.finditer(text))
+    for marker, following in zip_longest(markers, markers[1:]):
         rest = text[marker.end() : following.start() if following else None]
         if marker[0] == "\\boxed" and rest.lstrip().startswith("{"):
             box = _BOX.match(rest)

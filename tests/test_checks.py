@@ -16,6 +16,7 @@ from autograder.engine.marks import NOT_STARTED
 from autograder.isolation.pool import Pool
 from autograder.lessons import LESSONS, TASKS, lesson_of
 from autograder.submissions.submission import hints
+from autograder.tasks import Failure, Probe, returns
 
 each_task = pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
 
@@ -179,3 +180,11 @@ def test_a_demo_waits_for_its_tasks_and_variables(capsys):
     asked = ['"accuracy"', '"accuracy", "gold_answer"', '"accuracy", "chats"']
     assert [eval(f"ready({names})", namespace) for names in asked] == [True, False, False]
     assert re.search("finish gold_answer first.*\n.*makes `chats`", capsys.readouterr().out)
+
+
+def test_another_quotient_is_not_called_a_rounding():
+    case = returns("a share", "Divide by the right total.", (0.75,))
+    for got, is_rounding in ((0.8, False), (0.7500001, True)):
+        with pytest.raises(Failure) as failure:
+            case.test(Probe("share", lambda got=got: got))
+        assert ("round" in failure.value.diagnosis) == is_rounding

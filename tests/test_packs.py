@@ -167,7 +167,7 @@ def test_students_can_check_and_get_no_answer_and_no_private_case(pack):
     assert "last hint" in autograder("hint", "yes_share", 2).stdout
     assert "not handed out" in autograder("hint", "yes_share", 3).stdout
     autograder("reset", "01")
-    assert "not started" in autograder("check", f"my-work/{FILE}", status=1).stdout
+    assert "not started\n" in autograder("check", f"my-work/{FILE}", status=1).stdout
 
     doubters = (
         "def doubters(ballots):\n    return [b.judge for b in ballots if b.passed is False]\n"
@@ -206,6 +206,9 @@ def test_a_class_is_graded_on_private_cases_and_an_edit_regrades(pack):
 
     edit(LESSON / "checks.py", "solved(yes_share, votes)", "solved(yes_share, votes[:4])")
     assert points() == {"ada": 4, "bo": 4, "whole_folder": 4}
+    edit(LESSON / "checks.py", '"plain votes"', '"simple votes"')
+    assert "Hand out class/release/01_votes.zip anew" in course("grade").stderr
+    autograder("pack", "build", "votes", "--lessons", "01")
     Path("votes").rename("moved")
     assert "no longer in" in course("grade", status=2).stderr
     course("new", "--pack", "moved", "--lessons", "01")

@@ -2,6 +2,7 @@
 
 import inspect
 
+import httpx2
 import openai
 import pytest
 from helpers import result_of
@@ -53,11 +54,16 @@ def test_more_than_plain_text_is_refused(options, says):
         connect().responses.create(**{"model": "default", "input": "Hello"} | options)
 
 
-def test_a_live_response_is_paid_for_once(live):
-    for _ in range(2):
-        response = connect().responses.create(model="scripted", input="Say 3", temperature=0)
-        assert response.output_text == "Final answer: 3"
-    assert len(live.requests) == 1
+def test_a_hosted_model_gets_the_call_as_it_was_made(live, monkeypatch):
+    sent = []
+
+    def send(_, request, **options):
+        sent.append(request.url.path)
+        return httpx2.Response(200, json={"id": "resp_theirs", "output": []}, request=request)
+
+    monkeypatch.setattr(openai.DefaultHttpxClient, "send", send)
+    assert connect().responses.create(model="scripted", input="Hello").id == "resp_theirs"
+    assert sent == ["/v1/responses"]
 
 
 def test_an_address_keeps_its_query(live, monkeypatch):

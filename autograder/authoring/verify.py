@@ -151,7 +151,10 @@ def _right_answers(lesson: Lesson, pool: Pool, where: str) -> Iterator[str]:
         if unanswered.share:
             yield f"The blank {task.name} earns marks{where}."
         if answered.share < 1:
-            yield f"Your answer loses marks in its notebook{where}. {_shown(answered, task)}"
+            yield (
+                f"Your answer loses marks in its notebook{where}, where it has only earlier tasks "
+                f"and what the set-up cell of lesson.md imports. {_shown(answered, task)}"
+            )
         if (
             task.name in seconds
             and (second := grade_answer(task, seconds[task.name], pool)).share < 1
@@ -189,7 +192,7 @@ def _mistakes(lesson: Lesson, pool: Pool) -> Iterator[str]:
         if result.share == 1:
             yield f"{what} keeps full marks. Add a case that it fails."
         elif mistake.says not in told:
-            yield f"{what} should be told {mistake.says!r}, but is told {told!r}."
+            yield f"{what} should be told {mistake.says!r}, but is told: {_shown(result, task)}"
 
 
 def _mutate(proof: Proof, pool: Pool) -> None:

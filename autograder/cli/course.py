@@ -61,7 +61,7 @@ def new(
             for lesson in added:
                 say(f"Hand out {to_hand_out(course, lesson)}")
     if not added:
-        say(f"{root} has those lessons already. They were left as they are.")
+        say(f"{root} has those lessons already.")
 
 
 @app.command()

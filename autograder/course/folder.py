@@ -8,13 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from filelock import FileLock, Timeout
 from pydantic import AwareDatetime, BaseModel, Field
 
 from autograder.lessons import Lesson, find_lesson, lessons_called, lessons_with
 from autograder.packs import MANIFEST, Pack, load_pack
-from judgelab.display import warn
 from judgelab.errors import InputError
+from judgelab.files import taking_turns
 from judgelab.stored import Stored
 
 SETTINGS = "course.json"
@@ -105,13 +104,5 @@ def open_course(root: Path) -> Iterator[Course]:
     """One command at a time has a course open. Another waits for its turn."""
     if not (root / SETTINGS).is_file():
         raise InputError(f"{root} is not a course. Make one with `autograder course new {root}`.")
-    lock = FileLock(root / ".lock")
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        warn(f"Another command is at work on {root}. Waiting for it to finish.")
-        lock.acquire()
-    try:
+    with taking_turns(root):
         yield Course(root, CourseSettings.load(root / SETTINGS))
-    finally:
-        lock.release()

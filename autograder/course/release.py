@@ -16,7 +16,7 @@ from autograder.course.folder import Course
 from autograder.course.gradebook import Book
 from autograder.course.source import Source
 from autograder.lessons import Lesson
-from autograder.packs import files_within
+from autograder.packs import files_within, hash_of
 from autograder.submissions.locked import marking
 from autograder.submissions.submission import read_cells
 from judgelab.display import warn
@@ -41,8 +41,11 @@ def release(course: Course, book: Book, lesson: Lesson, edited: Source | None = 
         warn(note)
     is_there = course.release(lesson).is_file() and book.has(lesson)
     if policy.released != (digest := _digest(source)) or not is_there:
+        before = _handed_out(course, lesson)
         _generate(book, lesson)
         _bundle(course, lesson)
+        if before and not edited and before != _handed_out(course, lesson):
+            warn(f"{lesson.name} was released again. Hand out {to_hand_out(course, lesson)} anew.")
         policy.released = digest
         course.save()
     return source
@@ -58,6 +61,12 @@ def copy_source(course: Course, lesson: Lesson) -> None:
 def to_hand_out(course: Course, lesson: Lesson) -> Path:
     """Return the file to post: the notebook, or a zip if other files go with it."""
     return archive if (archive := _archive(course, lesson)).exists() else course.release(lesson)
+
+
+def _handed_out(course: Course, lesson: Lesson) -> str:
+    """Return a hash of what students get, or "" before the first release."""
+    folder = course.release(lesson).parent
+    return hash_of(files_within(folder, folder)) if folder.is_dir() else ""
 
 
 def _archive(course: Course, lesson: Lesson) -> Path:
@@ -79,7 +88,6 @@ def _follow_pack(course: Course, lesson: Lesson) -> None:
         return
     if policy.copied == _text_hash(course.source(lesson)):
         copy_source(course, lesson)
-        warn(f"{lesson.name} has changed in its pack, and is released again. Hand it out again.")
     else:
         warn(
             f"The text of {lesson.name} has changed in its pack. {course.source(lesson)} has your "

@@ -16,7 +16,8 @@ import openai
 from autograder.engine import fences
 from autograder.engine.marks import NOT_STARTED, CaseResult, Cause, TaskResult
 from autograder.engine.virtual_time import awaiting
-from autograder.lessons import TASKS, prerequisites
+from autograder.lessons import TASKS, prerequisites, tasks_with
+from autograder.packs import LESSON_OF
 from autograder.tasks import Case, Failure, Function, Probe, Task
 from judgelab.models.live.replies import error_message
 from judgelab.models.replay.wire import CAUSE_HEADER
@@ -108,7 +109,7 @@ def check_as_written(task: Task, namespace: Namespace, seed: str | None = None) 
         result.private = len(results) >= len(public)
         results.append(result)
         if isinstance(error, NotImplementedError) and len(results) == 1:
-            hint = _why_not_started(task.name, namespace, missing)
+            hint = _why_not_started(task, namespace, missing)
             result.got = result.diagnosis = ""
             return TaskResult(name=task.name, cases=[result]).voided("blank", NOT_STARTED + hint)
         if isinstance(error, fences.CalledReference):
@@ -131,11 +132,13 @@ def _void(task: Task, cause: Cause, cases: list[CaseResult]) -> TaskResult:
     return TaskResult(name=task.name, cases=cases).voided(cause, *_VOIDS[cause])
 
 
-def _why_not_started(name: str, namespace: Namespace, missing: bool) -> str:
+def _why_not_started(task: Task, namespace: Namespace, missing: bool) -> str:
+    name, lesson = task.name, LESSON_OF.get(task)
+    tasks = {name, *(tasks_with(lesson.pack) if lesson else TASKS)}
     own = {
         key.lower(): key
         for key, value in namespace.items()
-        if inspect.isfunction(value) and value.__globals__ is namespace and key not in TASKS
+        if inspect.isfunction(value) and value.__globals__ is namespace and key not in tasks
     }
     if near := difflib.get_close_matches(name, own, n=1, cutoff=0.8):
         return f": there is a function called `{own[near[0]]}`, but the check calls `{name}`."

@@ -52,7 +52,12 @@ class TaskResult(BaseModel):
     def message(self) -> str:
         if self.void or not self.failures:
             more = f"; grading also runs {self.withheld_cases} private" * bool(self.withheld_cases)
-            return self.void or f"all {len(self.cases)} cases pass{more}"
+            passing = (
+                "its one case passes"
+                if len(self.cases) == 1
+                else f"all {len(self.cases)} cases pass"
+            )
+            return self.void or passing + more
         first = self.failures[0]
         return f"{first.diagnosis} {first.call}: expected {first.expected}, got {first.got}"
 

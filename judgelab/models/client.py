@@ -13,7 +13,7 @@ import openai
 
 from judgelab.errors import InputError
 from judgelab.models.choice import recording_to_replay
-from judgelab.models.live.http import Memory
+from judgelab.models.live.http import AsyncHttp, Http, Memory
 from judgelab.models.live.plan import split_address
 from judgelab.models.live.replies import LiveReply, read_reply
 from judgelab.models.local.names import LocalName, local_name
@@ -78,7 +78,8 @@ def connect_async(
     endpoint = _endpoint(recording, step, bundled_only)
     credentials = _credentials(endpoint)
     options = _http_options(endpoint, AsyncLocalTransport)
-    http = AsyncTranslatingHttp(None if endpoint else Memory(), partial(_log, log), **options)
+    kind = AsyncTranslatingHttp if options else AsyncHttp
+    http = kind(None if endpoint else Memory(), partial(_log, log), **options)
     return openai.AsyncOpenAI(http_client=http, **credentials)
 
 
@@ -96,7 +97,9 @@ def _endpoint(recording: str | Path | None, step: Step | None, bundled_only: boo
 def _client(endpoint: Endpoint | None, log: list[Call] | None) -> openai.OpenAI:
     credentials = _credentials(endpoint)
     options = _http_options(endpoint, LocalTransport)
-    http = TranslatingHttp(None if endpoint else Memory(), partial(_log, log), **options)
+    # A hosted model's own Responses API keeps state, which a translation would lose.
+    kind = TranslatingHttp if options else Http
+    http = kind(None if endpoint else Memory(), partial(_log, log), **options)
     return openai.OpenAI(http_client=http, **credentials)
 
 

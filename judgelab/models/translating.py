@@ -1,6 +1,6 @@
 """HTTP clients that send a plain `responses.create` call as a chat completion.
 
-So it is logged, checked and stored like any other, and servers without that route answer it.
+So the mock and the local model answer it, and it is logged and checked like any other call.
 """
 
 import json
@@ -13,17 +13,13 @@ from judgelab.models.live.replies import read_reply
 from judgelab.models.replay.responses import ID_PREFIX, as_chat_request, as_response
 from judgelab.models.replay.wire import CHAT_ROUTE, RESPONSES_ROUTE, Miss, miss_response
 
-_NO_SUCH_ROUTE = 404  # some models are served only through the Responses API
-
 
 class TranslatingHttp(Http):
     def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
         if refusal := _refusal(request):
             return refusal
         if chat := _as_chat(request):
-            response = super().send(chat, **options)
-            if response.status_code != _NO_SUCH_ROUTE:
-                return _translated(request, response)
+            return _translated(request, super().send(chat, **options))
         return super().send(request, **options)
 
 
@@ -32,9 +28,7 @@ class AsyncTranslatingHttp(AsyncHttp):
         if refusal := _refusal(request):
             return refusal
         if chat := _as_chat(request):
-            response = await super().send(chat, **options)
-            if response.status_code != _NO_SUCH_ROUTE:
-                return _translated(request, response)
+            return _translated(request, await super().send(chat, **options))
         return await super().send(request, **options)
 
 
@@ -49,7 +43,7 @@ def _refusal(request: httpx2.Request) -> httpx2.Response | None:
         return None
     message = (
         "No server holds the response that `previous_response_id` names. Pass the whole chat as "
-        "`input`. With a hosted model, store=True on the earlier call will do too."
+        "`input`."
     )
     response = miss_response(Miss("previous_response_not_found", message))
     response.request = request
