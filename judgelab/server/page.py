@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from judgelab.errors import InputError
+from judgelab.errors import InputError, explain_os_error
 from judgelab.models.live.threads import in_background
 from judgelab.models.replay.wire import Json
 from judgelab.pages import render
@@ -83,8 +83,10 @@ def page_routes(bench: Bench) -> list[Route]:
                 return _json(await act(form, request))
             except HTTPException as error:
                 return _json({"error": error.detail}, error.status_code)
-            except (InputError, OSError) as error:
+            except InputError as error:
                 return _json({"error": str(error)}, 400)
+            except OSError as error:
+                return _json({"error": explain_os_error(error)}, 400)
 
         return Route(path, respond, methods=["POST"])
 
