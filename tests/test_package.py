@@ -83,3 +83,11 @@ def test_importing_judgelab_loads_nothing_heavy():
     code = "import sys, judgelab; judgelab.Chat; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"openai", "pandas", "numpy", "matplotlib", "datasets", "pydantic"} & set(loaded)
+
+
+def test_each_public_package_declares_its_api():
+    folders = [*ROOT.glob("judgelab/[!_]*/__init__.py"), *ROOT.glob("judgelab/labs/*/__init__.py")]
+    names = [".".join(path.parent.relative_to(ROOT).parts) for path in folders]
+    for name in ("judgelab", "autograder", *names):
+        package = __import__(name, fromlist=["*"])
+        assert package.__all__ and all(hasattr(package, one) for one in package.__all__), name

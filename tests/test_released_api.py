@@ -128,3 +128,8 @@ def test_one_place_chooses_between_live_and_replay():
         if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "is_live"
     }
     assert callers == {"choice.py"}
+
+
+def test_a_moved_module_still_runs_with_dash_m():
+    command = [sys.executable, "-m", "autograder.supervisor", "open"]
+    assert subprocess.run(command, input=b"", capture_output=True).stdout == b"ready\n"

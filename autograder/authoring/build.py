@@ -22,10 +22,10 @@ from nbgrader import preprocessors
 from autograder.authoring.handout import checks_for_students, handout_files, write_handout
 from autograder.lessons import (
     BUILT_IN,
-    LESSONS,
     PACKS_VARIABLE,
     TASKS,
     Lesson,
+    find_lesson,
     lessons_with,
 )
 from autograder.packs import Pack
@@ -243,7 +243,7 @@ def _failed_cell(error: Exception) -> str:
 
 def main(names: list[str]) -> None:
     """Build the built-in lessons of these names, or else all."""
-    for lesson in build_pack(BUILT_IN, [lesson for lesson in LESSONS if lesson.name in names]):
+    for lesson in build_pack(BUILT_IN, list(map(find_lesson, names))):
         print(f"Built {lesson.name}")
 
 

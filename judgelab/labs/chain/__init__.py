@@ -10,6 +10,8 @@ from typing import Any
 
 from judgelab.errors import InputError
 
+__all__ = ["MISSING", "SOURCE", "BlindReview", "Rejected", "is_installed"]
+
 SOURCE = Path(__file__).with_name("blind_review.vy")
 MISSING = 'The contract needs an extra. In the judgelab folder, run: pip install ".[chain]"'
 PHASE_SECONDS = 3600
