@@ -7,6 +7,7 @@ import pytest
 from conftest import ROOT
 
 from judgelab import load_problems
+from judgelab.answers import extract_answer
 from judgelab.datasets import sources
 from judgelab.labs.probes.pairs import KINDS, load_pairs, perplexities
 from judgelab.labs.probes.probing import JUDGES, grade_solutions
@@ -42,7 +43,8 @@ def test_the_reference_sends_the_recorded_prompts_and_gets_every_recorded_reply(
         request.getfixturevalue("gsm8k")
     recording = open_pipeline_recording("default")
     for result in run_all(load_problems(source, recorded=True)):
-        claimed = format_number(result.outcome.first) or "no number"
+        claimed = format_number(extract_answer(result.calls[0].reply)) or "no number"
+        claimed = recording.header.claimed.get(f"{source} {result.problem.index}", claimed)
         expected = [recording.header.system]
         for step, reply in zip(STEPS, recording.chain(result.problem), strict=False):
             prompt = recording.header.steps[step].user_turn(result.problem.question, claimed)

@@ -103,6 +103,7 @@ def test_a_bad_file_gets_one_message(monkeypatch, content, says):
 
 def test_a_command_runs_it(local):
     options = ("--problems", "practice", "--limit", 1, "--max-tokens", 2)
-    summary = run(*options)
-    assert (summary["n"], summary["tokens"]) == (1, run(*options)["tokens"])
+    summary, again = (run(*options, status=1) for _ in range(2))  # two tokens hold no answer
+    assert (summary["n"], summary["tokens"]) == (1, again["tokens"])
+    assert summary["cut_off_replies"] > 0
     assert len(list(Path("judgelab-store").glob("*/*.jsonl"))) == 1

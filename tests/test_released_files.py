@@ -120,3 +120,14 @@ for lessons in [[], *([lesson] for lesson in LESSONS[:13])]:
         print(made.task_names, made.faults)
 """
     assert python(ROOT, "-c", code) == python(old, "-c", code) != ""
+
+
+def test_a_replayed_transcript_shows_the_prompts_that_the_models_really_saw(old, gsm8k):
+    code = """
+from judgelab import load_problems
+from judgelab.methods.experiment import run_all
+for source, name in [("gsm8k", "default"), ("practice", "default"), ("practice", "self")]:
+    for result in run_all(load_problems(source, recorded=True, limit=150, recording=name), name):
+        print(ascii(result.outcome.chat.turns[3]))
+"""
+    assert python(ROOT, "-c", code).splitlines() == python(old, "-c", code).splitlines() != []

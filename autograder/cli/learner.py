@@ -73,8 +73,7 @@ def hint(
 def reset(lesson: str, folder: Folder = None) -> None:
     """Start a lesson again. Your files are backed up first."""
     with exit_on_bad_input():
-        copy = workspace.find_workspace(folder)
-        found = find_lesson(lesson, workspace.lessons_to_reset(copy, lesson))
-        for backup in workspace.reset(copy, found):
+        found = find_lesson(lesson, workspace.lessons_to_reset(folder, lesson))
+        for backup in workspace.reset(workspace.find_workspace(folder), found):
             say(f"Saved a backup as {backup}")
     say(f"{found.name} is blank again. If it is open in Jupyter, close it without saving.")

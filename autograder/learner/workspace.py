@@ -10,6 +10,7 @@ from typing import ClassVar, Literal
 
 from autograder.lessons import (
     BUILT_IN,
+    LESSONS,
     SUFFIXES,
     Lesson,
     lessons_called,
@@ -50,12 +51,14 @@ def lessons_for(folder: Path, pack: Pack | None = None) -> list[Lesson]:
     return lessons_with([pack] if pack else packs_in(folder))
 
 
-def lessons_to_reset(folder: Path, name: str) -> list[Lesson]:
+def lessons_to_reset(folder: Path | None, name: str) -> list[Lesson]:
     """Return the lessons that a name may mean here. One that has a file comes before the others."""
-    known = lessons_for(folder)
-    return [
-        lesson for lesson in lessons_called(name, known) if lesson_files(folder, lesson)
-    ] or known
+    try:
+        copy = find_workspace(folder)
+    except InputError:
+        return list(LESSONS)
+    known = lessons_for(copy)
+    return [lesson for lesson in lessons_called(name, known) if lesson_files(copy, lesson)] or known
 
 
 def pack_with_task(task: str, folder: Path | None = None) -> Pack:

@@ -60,7 +60,7 @@ def record(pipeline: Pipeline, folder: Path, out: Path) -> int:
     plan, name = run.plan, run.problems if run.problems in _NAMED_SETS else Path(run.problems).name
     askers = {s: partial(_recall, shelf_of(plan, t), plan, t) for s, t in plan.targets.items()}
     # The library's pipeline sends the default recording's prompts. A test holds it to that.
-    header = open_pipeline_recording(DEFAULT).header.model_copy(deep=True)
+    header = open_pipeline_recording(DEFAULT).header.model_copy(update={"claimed": {}}, deep=True)
     for step, target in plan.targets.items():
         header.steps[step].model, header.steps[step].settings = str(target.model), plan.settings
 

@@ -75,7 +75,8 @@ class PassageRecording:
         """The chat as the models saw it. `claimed` is the first solution's number."""
         chat = Chat().system(self.header.system)
         for reply in self.chain(problem):
-            prompt = self.header.steps[reply.step].user_turn(problem.question, claimed)
+            told = self.header.claimed.get(f"{reply.set} {reply.index}", claimed)
+            prompt = self.header.steps[reply.step].user_turn(problem.question, told)
             chat = chat.user(prompt).assistant(reply.content)
         return chat
 

@@ -43,6 +43,8 @@ class PassageHeader(_Header):
     keyed_by: Literal["passages"]
     system: str
     steps: Annotated[dict[Step, StepSetup], Field(min_length=len(STEPS))]
+    # By "SET INDEX": the number that the judge was told, where today's reader finds another.
+    claimed: dict[str, str] = {}
 
 
 class RequestHeader(_Header):
