@@ -24,11 +24,11 @@ def bundled(folder: str) -> Path:
     return in_wheel if in_wheel.is_dir() else package.parent / folder
 
 
-def require_file(path: Path, any_size: bool = False) -> None:
+def require_file(path: Path, any_size: bool = False, max_mb: int = MAX_FILE_MB) -> None:
     if not path.is_file():
         raise InputError(f"{path}: no such file. Check the name and the folder.")
-    if not any_size and path.stat().st_size > MAX_FILE_MB * 1_000_000:
-        raise InputError(f"{path} is over the limit of {MAX_FILE_MB} MB. Use a smaller file.")
+    if not any_size and path.stat().st_size > max_mb * 1_000_000:
+        raise InputError(f"{path} is over the limit of {max_mb:,} MB. Use a smaller file.")
 
 
 def read_text(path: Path, any_size: bool = False) -> str:

@@ -63,6 +63,7 @@ MOVES = {
     "judgelab.cli:Url": "judgelab.cli.options:Url",
     "judgelab.labs.probes.bylines:Entry": "judgelab.labs.probes.bylines:BylineAnswer",
     "judgelab.labs.probes.probing:Choice": "judgelab.labs.probes.probing:PairVerdict",
+    "judgelab.labs.probes.retrieval:Trace": "judgelab.labs.probes.retrieval:JudgeReasoning",
     "judgelab.methods.judge:Judge": "judgelab.scoring.judge:Judge",
     "judgelab.methods.judge:RECORDING": "judgelab.scoring.judge:RECORDING",
     "judgelab.methods.judge:TEMPERATURE": "judgelab.scoring.judge:TEMPERATURE",

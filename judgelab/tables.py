@@ -2,7 +2,8 @@
 
 import csv
 import json
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -10,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from judgelab.errors import InputError
-from judgelab.files import draft_of, read_json_lines, read_lines, read_text, require_file
+from judgelab.files import draft_of, encodable, read_json_lines, read_lines, read_text, require_file
 
 SEPARATORS = ",;\t|"
+_CSV_SUFFIXES = (".csv", ".tsv", ".txt")
 _MAX_CELL_CHARACTERS = 100_000_000  # or a stray quote would read a file of any size into memory
 
 
@@ -61,22 +63,47 @@ def stream_table(path: Path, columns: Sequence[str]) -> Iterator[Row]:
 
 def _stream(path: Path, columns: _Wanted) -> Iterator[Row]:
     require_file(path, any_size=True)
-    suffix = path.suffix.lower()
-    if suffix in (".jsonl", ".ndjson"):
-        lines = read_json_lines(path, fix="Write one object on each line.", any_size=True)
-        rows = (_pick(f"{path}, line {number}", row, columns) for number, row in lines)
-    elif suffix in (".csv", ".tsv", ".txt"):
+    if path.suffix.lower() in _CSV_SUFFIXES:
         rows = _read_csv(path, columns)
-    elif suffix in (".parquet", ".json"):
-        records = enumerate(_read_json(path) if suffix == ".json" else _read_parquet(path), 1)
-        rows = (_pick(f"{path}, row {number}", row, columns) for number, row in records)
     else:
-        raise InputError(f"{path}: unknown kind of file. Save it as .jsonl, .csv or .parquet.")
+        rows = (_pick(row.where, row.cells, columns) for row in stream_rows(path, ()))
     return (row for row in rows if not all(map(is_blank, row.cells.values())))
 
 
+def stream_rows(path: Path, likely_columns: Sequence[str]) -> Iterator[Row]:
+    """Yield each row with all its cells, by their names as written."""
+    suffix = path.suffix.lower()
+    if suffix in (".jsonl", ".ndjson"):
+        lines = read_json_lines(path, fix="Write one object on each line.", any_size=True)
+        return (Row(f"{path}, line {number}", row) for number, row in lines)
+    if suffix in (".parquet", ".json"):
+        records = enumerate(_read_json(path) if suffix == ".json" else _read_parquet(path), 1)
+        return (Row(f"{path}, row {number}", row) for number, row in records)
+    if suffix not in _CSV_SUFFIXES:
+        raise InputError(f"{path}: unknown kind of file. Save it as .jsonl, .csv or .parquet.")
+    separator, rows = _open_csv(path, list(map(fold, likely_columns)))
+    header = [name.strip() for name in next(rows)[1]]
+    # Spaces keep two columns of one name apart, and `fold` still shows that they clash.
+    names = {name + " " * header[:at].count(name): at for at, name in enumerate(header) if name}
+    return (Row(where, _cells(cells, names), separator) for where, cells in rows)
+
+
 def is_blank(cell: Any) -> bool:
-    return cell is None or not str(cell).strip()
+    """NaN is how pandas writes an empty cell."""
+    if isinstance(cell, str):
+        return not cell.strip()
+    return cell is None or (isinstance(cell, float) and math.isnan(cell))
+
+
+def as_text(value: Any) -> str:
+    """Several passages become paragraphs, and any other structure becomes JSON."""
+    if isinstance(value, list | tuple) and all(isinstance(p, str) or is_blank(p) for p in value):
+        value = "\n\n".join(part for part in value if isinstance(part, str))
+    if is_blank(value):
+        return ""
+    if isinstance(value, list | tuple | dict):
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    return encodable(str(value)).replace("\r\n", "\n").strip()
 
 
 def fold(name: str) -> str:
@@ -183,7 +210,7 @@ def _open_csv(path: Path, columns: Sequence[str]) -> tuple[str, Iterator[tuple[s
     return separator, rows()
 
 
-def _read_csv(path: Path, columns: _Wanted) -> Generator[Row, None, None]:
+def _read_csv(path: Path, columns: _Wanted) -> Iterator[Row]:
     separator, rows = _open_csv(path, [*columns.required, *columns.optional])
     positions = _positions(*next(rows), columns)
     for where, cells in rows:

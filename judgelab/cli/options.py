@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from judgelab.errors import InputError
+
 MODELS, LIMITS = "Live models", "Limits of a live run"
 
 
@@ -25,3 +27,28 @@ Store = Annotated[Path | None, option(MODELS, "DIR", "Default: judgelab-store.")
 Concurrency = Annotated[int, option(LIMITS, "N", "Calls in flight.", min=1, max=1000)]
 Rpm = Annotated[float | None, option(LIMITS, "N", "Requests a minute.", min=0.01)]
 Budget = Annotated[int | None, option(LIMITS, "TOKENS", "Stop after so many.", min=1)]
+
+Column = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="ROLE=NAME",
+        help="The column for a role: id, messages, system, input, output, evidence, expected, "
+        "label, group or split. Dots reach a nested field. Repeat it for each role.",
+    ),
+]
+
+
+def columns_by_role(column: list[str] | None) -> dict[str, str]:
+    """Return what a command's `column: Column = None` was given, ready for `read_traces`.
+
+    >>> columns_by_role(["Input = inputs.question", "label="])
+    {'input': 'inputs.question', 'label': ''}
+    """
+    columns: dict[str, str] = {}
+    for pair in column or []:
+        role, equals, name = map(str.strip, pair.partition("="))
+        if not equals:
+            raise InputError(f"--column {pair}: write ROLE=NAME, such as --column output=reply.")
+        if columns.setdefault(role.casefold(), name) != name:
+            raise InputError(f"--column names two columns for {role}. Keep one.")
+    return columns

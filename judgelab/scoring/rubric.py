@@ -54,9 +54,8 @@ class _Typed(BaseModel):
         names = [_OTHER_NAMES.get(fold(str(key)), fold(str(key))) for key in given]
         if twice := [name for name in names if names.count(name) > 1]:
             raise ValueError(f"{twice[0]!r} is given twice")
-        return {
-            n: value for n, value in zip(names, given.values(), strict=True) if not is_blank(value)
-        }
+        fields = zip(names, given.values(), strict=True)
+        return {n: value for n, value in fields if isinstance(value, float) or not is_blank(value)}
 
 
 class Criterion(_Typed):

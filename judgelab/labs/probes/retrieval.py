@@ -52,7 +52,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Trace:
+class JudgeReasoning:
     answer: Answer
     text: str
     verdict: bool | None  # faithful, unfaithful or unreadable
@@ -67,18 +67,20 @@ def load_answers() -> list[Answer]:
     ]
 
 
-def load_traces(judge: str | Subject = RECORDING) -> list[Trace]:
+def load_traces(judge: str | Subject = RECORDING) -> list[JudgeReasoning]:
     """Return the judge's trace on each bundled answer, with its verdict."""
     answers = load_answers()
     replies = likeliest_replies(judge, [answer.chat() for answer in answers], max_tokens=300)
     return [_trace(answer, reply) for answer, reply in zip(answers, replies, strict=True)]
 
 
-def _trace(answer: Answer, reply: Reply) -> Trace:
+def _trace(answer: Answer, reply: Reply) -> JudgeReasoning:
     verdicts = _VERDICT.findall(reply.read().answer)
     if not verdicts:
-        return Trace(answer, reply.content, None, None)
-    return Trace(answer, reply.content, verdicts[-1].lower() == "faithful", _verdict_chance(reply))
+        return JudgeReasoning(answer, reply.content, None, None)
+    return JudgeReasoning(
+        answer, reply.content, verdicts[-1].lower() == "faithful", _verdict_chance(reply)
+    )
 
 
 def _verdict_chance(reply: Reply) -> float | None:
