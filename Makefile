@@ -8,7 +8,7 @@ NOT_FOR_THE_DEMO := anywidget ipython jupytext nbformat scikit-learn scipy starl
 .PHONY: demo install lab local site test site-test sweeps mutants notebooks benchmarks local-benchmark
 
 demo: .venv/demo/has-packages
-	.venv/demo/bin/python -m judgelab run --out report
+	.venv/demo/bin/python -m judgelab run --limit 150 --out report
 	@echo "Next: make lab opens lesson 1, and make install puts every command in $(BIN)."
 
 install: .venv/has-lab

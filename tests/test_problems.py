@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from helpers import write_jsonl
 
-from judgelab import InputError, load_problems
+from judgelab import InputError, lesson_problems, load_problems
 from judgelab.datasets.gold import read_gold
 from judgelab.datasets.gsm8k import fetch, fetch_quickly
 
@@ -192,6 +192,8 @@ def test_a_wrong_gsm8k_path_is_an_error_and_no_fallback(monkeypatch):
         load_problems()
 
 
-def test_gsm8k_keeps_the_recorded_150(gsm8k):
+def test_gsm8k_is_recorded_with_no_gap_and_the_lessons_keep_to_its_first_150(gsm8k):
     assert len(load_problems()) == 1319
-    assert [problem.index for problem in load_problems(recorded=True)] == list(range(150))
+    recorded = [problem.index for problem in load_problems(recorded=True)]
+    assert recorded == list(range(499))
+    assert [problem.index for problem in lesson_problems()] == recorded[:150]

@@ -20,7 +20,7 @@ from autograder.site.programs import run_node
 from autograder.site.wheels import fetch_wheels, judgelab_files, write_wheel
 from judgelab.errors import InputError
 from judgelab.files import write_whole
-from judgelab.models.replay.recordings import SITE_VARIABLE, bundled_recordings
+from judgelab.models.replay.recordings import SITE_VARIABLE, bundled_files
 from judgelab.pages import render
 
 KERNEL = Path(sys.prefix, "share/jupyter/labextensions/@jupyterlite/pyodide-kernel-extension")
@@ -84,7 +84,7 @@ def write_runtime(runtime: Runtime, folder: Path, with_judgelab: bool) -> dict[s
     lock = PyodideLock.read(runtime.distribution or runtime.folder)
     wheels = [*runtime.folder.glob("*.whl"), setup := _write_setup(folder, with_judgelab)]
     if with_judgelab:
-        for path in bundled_recordings().values():
+        for path in bundled_files():
             write_whole(folder / "recordings" / f"{path.name}.z", zlib.compress(path.read_bytes()))
     else:
         wheels.remove(runtime.wheel("judgelab"))

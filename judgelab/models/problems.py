@@ -85,13 +85,16 @@ def load_problems(
 
     kept = list(everything)
     if recorded and (replayed := recording_to_replay(recording, default_recording())):
-        kept = open_pipeline_recording(replayed).recorded(everything, name)
+        replies = open_pipeline_recording(replayed)
+        # One at a time, so that a lesson stops before the part of a recording that is read late.
+        found = (problem for problem in everything if replies.recorded([problem], name))
+        kept = list(islice(found, limit))
         if not kept:
             raise InputError(
                 f"None of the {len(everything):,} problems in {title} has recorded replies. "
                 "Set JUDGELAB_MODEL to ask a live model, or use gsm8k or practice."
             )
-        if len(kept) < len(everything):
+        if len(kept) not in (limit, len(everything)):
             note = f" {len(kept):,} of its {len(everything):,} have recorded replies.{note}"
     problems = Problems(kept[:limit], name)
     print(f"Loaded {counted(len(problems), 'problem')} from {title}.{note}")

@@ -1,7 +1,7 @@
 """Replies keyed on the texts that the model must have been shown, whatever the wording."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from judgelab.chat import Chat
@@ -33,8 +33,15 @@ _CLAIMED = re.compile(r"\{claimed\}|nonumber|[\d.,/-]+")
 
 
 class PassageRecording:
-    def __init__(self, path: Path, header: PassageHeader, lines: Iterable[Line]) -> None:
-        self.path, self.header = path, header
+    def __init__(
+        self,
+        path: Path,
+        header: PassageHeader,
+        lines: Iterable[Line],
+        open_rest: Callable[[], "PassageRecording"] | None = None,
+    ) -> None:
+        """`open_rest` gives more replies. It is called once a question is not among the lines."""
+        self.path, self.header, self._open_rest = path, header, open_rest
         self._chains: dict[str, Chain] = {}  # by the question's hash
         for line in lines:
             reply = parse_reply(path, line, PassageReply)
@@ -47,11 +54,11 @@ class PassageRecording:
             chain.append(reply)
         self._hashes = {(c[0].set, c[0].index): key for key, c in self._chains.items()}
         self.sets = {name for name, _ in self._hashes}
-        self._questions: TextIndex[Chain] = TextIndex()
+        self._questions: TextIndex[str] = TextIndex()  # each with its hash
         self._has_gsm8k = False
         prompts = "".join(normalise(setup.prompt) for setup in header.steps.values())
         self._instructions = _CLAIMED.sub("", prompts)
-        self.recorded(sources.practice(), "practice")
+        self._learn(sources.practice(), "practice")
 
     @property
     def has_first_answers_only(self) -> bool:
@@ -62,18 +69,28 @@ class PassageRecording:
         kept = []
         for problem in problems:
             key = question_hash(problem.question)
+            chain = self._chain(key)
             if self._hashes.get((source, problem.index), key) != key:
                 raise InputError(
                     f"{source} problem {problem.index} is not the one that {self.path} recorded. "
                     "Use the set whole, unedited and in its own order."
                 )
-            if key in self._chains:
-                self._questions.add(normalise(problem.question), self._chains[key])
+            if chain:
+                self._questions.add(normalise(problem.question), key)
                 kept.append(problem)
         return kept
 
     def chain(self, problem: Problem) -> Chain:
-        return self._chains.get(question_hash(problem.question), [])
+        return self._chain(question_hash(problem.question))
+
+    def _chain(self, key: str) -> Chain:
+        if (open_rest := self._open_rest) and key not in self._chains:
+            rest = open_rest()
+            self._chains = rest._chains | self._chains
+            self._hashes = rest._hashes | self._hashes
+            self.header.claimed = rest.header.claimed | self.header.claimed
+            self._open_rest = None  # last, so that no other thread takes the rest as read too soon
+        return self._chains.get(key, [])
 
     def transcript(self, problem: Problem, claimed: str) -> Chat:
         """The chat as the models saw it. `claimed` is the first solution's number."""
@@ -102,8 +119,18 @@ class PassageRecording:
         return self._find(normalised, step)
 
     def _learn_gsm8k(self, problems: Sequence[Problem]) -> None:
-        self.recorded(problems, "gsm8k")
+        self._learn(problems, "gsm8k")
         self._has_gsm8k = bool(problems)
+
+    def _learn(self, problems: Iterable[Problem], source: str) -> None:
+        """Recognise these questions from now on, without reading the rest."""
+        to_check = []
+        for problem in problems:
+            if self._open_rest and (source, problem.index) not in self._hashes:
+                self._questions.add(normalise(problem.question), question_hash(problem.question))
+            else:
+                to_check.append(problem)
+        self.recorded(to_check, source)
 
     def _is_echo(self, reply: str) -> bool:
         return bool(self._instructions) and _CLAIMED.sub("", reply) in self._instructions
@@ -111,14 +138,14 @@ class PassageRecording:
     def _find(self, turns: list[tuple[str, str]], step: Step | None) -> PassageReply:
         prompt = "".join(text for _, text in turns)
         found = self._questions.last_in(prompt)
-        if found is None:
+        if found is None or not (chain := self._chain(found[1])):
             raise Miss(
                 "unknown_question",
                 "The messages hold no recorded question. Send one whole and unchanged from "
                 "load_problems(recorded=True).",
                 live_would_answer=True,
             )
-        question, chain = found
+        question = found[0]
         replies = [normalise(reply.content) for reply in chain]
         asked_at = next((at for at, (_, text) in enumerate(turns) if question in text), 0)
         said = [text for role, text in turns[asked_at + 1 :] if role == "assistant"]

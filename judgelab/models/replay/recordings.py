@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 from judgelab.display import warn
@@ -15,11 +15,17 @@ from judgelab.models.settings import DEFAULT
 
 Recording = PassageRecording | RequestRecording
 SITE_VARIABLE = "JUDGELAB_RECORDINGS_URL"  # a site sets it, and leaves its recordings empty
+_REST = ".rest.jsonl"  # NAME.rest.jsonl continues NAME.jsonl, and is read only when needed
+
+
+def bundled_files() -> list[Path]:
+    """Return the files of the bundled recordings, with those that continue one."""
+    return sorted((bundled("data") / "recordings").glob("*.jsonl"))
 
 
 @cache
 def bundled_recordings() -> dict[str, Path]:
-    paths = (bundled("data") / "recordings").glob("*.jsonl")
+    paths = (path for path in bundled_files() if not path.name.endswith(_REST))
     return {path.stem: path for path in sorted(paths, key=lambda p: (p.stem != DEFAULT, p))}
 
 
@@ -70,5 +76,7 @@ def open_baseline(recording: PassageRecording) -> PassageRecording | None:
 def _load(path: Path, _changes_with_the_file: tuple[int, int]) -> Recording:
     header, lines = read_recording(path)
     if isinstance(header, PassageHeader):
-        return PassageRecording(path, header, lines)
+        rest = path.with_name(path.stem + _REST)
+        open_rest = partial(open_pipeline_recording, rest) if rest.is_file() else None
+        return PassageRecording(path, header, lines, open_rest)
     return RequestRecording(path, header, lines)
