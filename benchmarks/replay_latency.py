@@ -24,7 +24,9 @@ NOISE = 1.1  # the most that the larger recording may cost, relative to the bund
 
 
 def enlarge(path: Path, problems: list[Problem]) -> None:
-    header, *lines = bundled_recordings()["default"].read_bytes().splitlines()
+    first = bundled_recordings()["default"]
+    header, *lines = first.read_bytes().splitlines()
+    lines += first.with_suffix(".rest.jsonl").read_bytes().splitlines()[1:]
     replies = [json.loads(line) for line in lines]
     known = {question_hash(problem.question): problem.question for problem in problems}
     rows = list(replies)

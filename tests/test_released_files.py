@@ -202,7 +202,12 @@ for source, name in [("gsm8k", "default"), ("practice", "default"), ("practice",
     for result in run_all(load_problems(source, recorded=True, limit=150, recording=name), name):
         print(ascii(result.outcome.chat.turns[3]))
 """
-    assert python(ROOT, "-c", code).splitlines() == python(old, "-c", code).splitlines() != []
+    now, then = (
+        [line for line in python(root, "-c", code).splitlines() if not line.startswith("Loaded ")]
+        for root in (ROOT, old)
+    )
+    assert now == then
+    assert len(now) == 350
 
 
 def test_an_old_live_run_is_recorded_and_gains_a_baseline_for_its_price_alone(old, live):
