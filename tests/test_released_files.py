@@ -202,12 +202,9 @@ for source, name in [("gsm8k", "default"), ("practice", "default"), ("practice",
     for result in run_all(load_problems(source, recorded=True, limit=150, recording=name), name):
         print(ascii(result.outcome.chat.turns[3]))
 """
-    now, then = (
-        [line for line in python(root, "-c", code).splitlines() if not line.startswith("Loaded ")]
-        for root in (ROOT, old)
-    )
-    assert now == then
-    assert len(now) == 350
+    outgrown = " 150 of its 1,319 have recorded replies."
+    then = python(old, "-c", code).replace(outgrown, "")
+    assert python(ROOT, "-c", code).splitlines() == then.splitlines() != []
 
 
 def test_an_old_live_run_is_recorded_and_gains_a_baseline_for_its_price_alone(old, live):
