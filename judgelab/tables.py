@@ -123,7 +123,7 @@ def fold(name: str) -> str:
 
 
 def _positions(where: str, names: Collection[str], columns: _Wanted) -> dict[str, int | None]:
-    folded = [columns.other_names.get(fold(name), fold(name)) for name in names]
+    folded = [columns.other_names.get(name, name) for name in map(fold, names)]
     wanted = [*columns.required, *columns.optional]
     for column in wanted:
         if column not in folded and column in columns.required:
