@@ -50,6 +50,7 @@ benchmarks: .venv/has-dev .venv/inspect/has-inspect .venv/correction/has-peers
 	$(BIN)/python benchmarks/check_latency.py
 	$(BIN)/python benchmarks/blind_answers.py
 	$(BIN)/python benchmarks/replay_latency.py
+	$(BIN)/python benchmarks/lesson_start.py
 	$(BIN)/python benchmarks/grading_speed.py
 	$(BIN)/python benchmarks/live_speed.py .venv/inspect/bin/python
 	$(BIN)/python benchmarks/live_memory.py
