@@ -14,7 +14,7 @@ from judgelab.labs.probes.probing import JUDGES, grade_solutions
 from judgelab.models.replay.formats import STEPS
 from judgelab.models.replay.recordings import open_pipeline_recording
 from judgelab.numerals import format_number
-from judgelab.pipeline.experiment import run_all
+from judgelab.pipeline.experiment import run_all, summarise
 
 
 def test_each_gold_answer_follows_from_its_worked_steps():
@@ -50,6 +50,19 @@ def test_the_reference_sends_the_recorded_prompts_and_gets_every_recorded_reply(
             prompt = recording.header.steps[step].user_turn(result.problem.question, claimed)
             expected += [prompt, reply.content]
         assert [text for _, text in result.outcome.chat.turns] == expected
+
+
+def test_the_readmes_give_gsm8ks_figures_with_and_without_the_pilots_problems(gsm8k):
+    whole = list(run_all(load_problems("gsm8k")))
+    unseen = [result for result in whole if result.problem.index not in range(1000, 1030)]
+    readme, page = ((ROOT / name).read_text("utf-8") for name in ("README.md", "data/README.md"))
+    for results in (whole[:150], whole, unseen):
+        run = summarise(results, "gsm8k", "default")
+        before, after = (f"{right / run.n:.1%}" for right in (run.right_before, run.right_after))
+        assert f"rises from {before} to {after}" in readme
+        assert f"| {run.right_before} ({before}) |" in page
+        assert f"| {run.right_after} ({after}) |" in page
+        assert f"| {run.fixed}, {run.broken} |" in page
 
 
 def test_no_notebook_or_practice_problem_holds_a_gsm8k_question(gsm8k):

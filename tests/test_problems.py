@@ -192,8 +192,8 @@ def test_a_wrong_gsm8k_path_is_an_error_and_no_fallback(monkeypatch):
         load_problems()
 
 
-def test_gsm8k_is_recorded_with_no_gap_and_the_lessons_keep_to_its_first_150(gsm8k):
+def test_gsm8k_is_recorded_whole_and_the_lessons_keep_to_its_first_150(gsm8k):
     assert len(load_problems()) == 1319
     recorded = [problem.index for problem in load_problems(recorded=True)]
-    assert recorded == list(range(499))
+    assert recorded == list(range(1319))
     assert [problem.index for problem in lesson_problems()] == recorded[:150]

@@ -12,7 +12,7 @@ from autograder.site.programs import run_module
 # PyPI has no build of these for Pyodide, and each works without its compiled part.
 _COPIED = ("markupsafe", "pyyaml")
 _NOT_FOR_A_TAB = re.compile(
-    r"data/(trials|unfinished)/|exercises/|lessons/.*/(lesson\.md|second_versions\.py)"
+    r"data/trials/|exercises/|lessons/.*/(lesson\.md|second_versions\.py)"
     r"|autograder/(authoring|course|interview|site)/"
 )
 _PACKAGES = ("judgelab/", "autograder/")
