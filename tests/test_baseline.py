@@ -79,6 +79,7 @@ def test_the_terminal_the_page_and_the_table_show_it(replayed):
     said = judgelab("run", *replayed, "--out", "out").stdout
     page = Path("out/report.html").read_text("utf-8")
     for text in (said, page):
+        assert "The baseline covers 5 of the 6 problems. Answering alone," in text
         assert "got 3 of 5 right" in text
         assert "with 42% of the tokens. This run cannot tell" in text
     assert 'alt="What each route got right' in page
@@ -87,6 +88,12 @@ def test_the_terminal_the_page_and_the_table_show_it(replayed):
     assert [row["baseline"] for row in table] == ["2", "3", "", "2", "2", ""]
     assert [row["baseline_right"][:1] for row in table] == ["T", "F", "F", "T", "T", ""]
     assert table[1]["baseline_solution"].startswith("'=")
+
+
+def test_a_baseline_that_covers_the_whole_run_needs_no_caveat(replayed):
+    said = judgelab("run", *replayed, "--limit", "5").stdout
+    assert "got 3 of 5 right" in said
+    assert "covers" not in said
 
 
 def test_a_recording_replays_without_its_baselines_file_and_says_so(replayed):

@@ -56,6 +56,23 @@ def test_the_counts_of_a_scripted_run(scripted):
     assert "7 of its 8 have recorded replies" in result.stderr
 
 
+@pytest.mark.parametrize(
+    ("step", "chain"),
+    [
+        ("generate", ["Sorry.", FLAG, RIGHT]),
+        ("judge", [RIGHT, "Sorry."]),
+        ("reflect", [RIGHT, FLAG, "Sorry."]),
+    ],
+)
+def test_a_reply_that_gave_nothing_has_a_cause_at_each_step(step, chain):
+    scripted_recording("r.jsonl", {"What is it?": chain})
+    write_jsonl("own.jsonl", [{"question": "What is it?", "answer": 2}])
+    result = run("--problems", "own.jsonl", "--recording", "r.jsonl", "--json", "--out", "out")
+    [(cause, count)] = json.loads(result.stdout)["causes"].items()
+    assert (cause.partition(":")[0], count) == (step, 1)
+    assert cause in Path("out/results.csv").read_text("utf-8")
+
+
 def test_the_report_is_whole_and_text_stays_text(scripted):
     assert "report.html" in run(*scripted, "--out", "out/deep").stdout
     page = Path("out/deep/report.html").read_text(encoding="utf-8")

@@ -8,7 +8,7 @@ from judgelab.datasets.sources import Problem
 from judgelab.models.client import Call
 from judgelab.models.live.plan import Spent
 from judgelab.models.reading import Reading, reading_of
-from judgelab.models.replay.formats import STEPS
+from judgelab.models.replay.formats import STEPS, Step
 from judgelab.outcome import Outcome
 from judgelab.pipeline.baseline import Baseline
 from judgelab.pipeline.figures import LEVEL, share
@@ -56,15 +56,17 @@ class FinishedProblem:
     @property
     def unread(self) -> list[tuple[str, str]]:
         """For each reply that gave nothing: its step with the cause, and the reply."""
-        lacks = {
-            "generate": _NO_NUMBER * (self.outcome.first is None),
-            "judge": _NO_VERDICT * (self.outcome.verdict is None),
-        }
         return [
             (f"{step}: {cause}", reading.shown)
             for step, reading in zip(STEPS, map(read_call, self.calls), strict=False)
-            if (cause := reading.cause or lacks.get(step))
+            if (cause := reading.cause or self._lack(step, reading))
         ]
+
+    def _lack(self, step: Step, reading: Reading) -> str:
+        """Say what an answered reply lacks, if anything."""
+        if step == "judge":
+            return _NO_VERDICT * (self.outcome.verdict is None)
+        return _NO_NUMBER * (extract_answer(reading.answer) is None)
 
 
 @dataclass(frozen=True)
@@ -119,8 +121,10 @@ class Summary:
             finding = (
                 f"UNREADABLE: no problem has both a verdict and a number. Mostly, {commonest}."
             )
-        if self.baseline:
-            finding += f" {self.baseline.finding()}"
+        if baseline := self.baseline:
+            if baseline.n < self.n:
+                finding += f" The baseline covers {baseline.n:,} of the {self.n:,} problems."
+            finding += f" {baseline.finding()}"
         if self.is_complete:
             return finding
         why = f" because {self.stopped}" if self.stopped else ""
@@ -150,7 +154,7 @@ class Summary:
         per_gain = f"{self.tokens_per_gain:,.0f}" if self.tokens_per_gain else "undefined"
         no_baseline = "none is recorded" if self.recording else "none: --baseline MODEL asks one"
         return [
-            ("Problems", f"{self.n} from {self.problems}"),
+            ("Problems", f"{self.n:,} from {self.problems}"),
             ("Replies", source),
             *((f"Model to {step}", model) for step, model in self.models.items()),
             ("1. Right at the first try", share(self.right_before, self.n)),
