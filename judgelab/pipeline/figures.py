@@ -16,4 +16,6 @@ def paired_p(gained: int, lost: int) -> float:
 
 
 def share(count: int, total: int) -> str:
-    return f"{count:,} of {total:,} ({count / total:.1%})" if total else "undefined: there were none"
+    if not total:
+        return "undefined: there were none"
+    return f"{count:,} of {total:,} ({count / total:.1%})"
