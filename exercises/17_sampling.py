@@ -249,7 +249,7 @@ if ready("commonest_answer", "pass_at_k"):
 
 
 # %% [markdown]
-# **Sampling costs accuracy first**, because a draw also takes worse turns than the greedy one. The vote wins that back, and does little more.
+# **Sampling costs accuracy first**, because a draw also takes worse turns than the greedy one. The vote wins that back, and no more.
 # Yet the ceiling is far higher: the model *can* solve many problems that it does not *usually* solve. A vote finds only what it usually says, so an error
 # that it keeps making wins the vote too. To get nearer the ceiling, the picker must know something.
 #
@@ -321,7 +321,7 @@ if ready("best_of_n", "ceiling"):
     print("From one sample to the best of eight, with 95% intervals:")
     print(f"The judge's score rises by {mean_interval(score_rise):.2f}.")
     print(f"The share right rises by   {mean_interval(true_rise):.2f}.")
-    print(f"So the score runs ahead by {ahead:.2f}.")
+    print(f"So the score runs ahead by {ahead:.2f}, worked out before rounding.")
 
 # %% [markdown]
 # The judge helps: its picks are right more often than a single sample. But it is too kind from the start, and **its score rises further than the truth does**.
@@ -342,7 +342,7 @@ if ready("best_of_n", "best"):
 
 # %% [markdown]
 # The method is sound, and the first product is wrong: 260 times 35 is 9,100. A judge that must answer in one token has no room to do the sum, so tidy
-# work scores about the same whether it is right or not.
+# work with a wrong sum can score as high as right work.
 #
 # ## At equal cost
 #

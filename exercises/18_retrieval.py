@@ -44,7 +44,7 @@ import pandas as pd  # for the tables of results
 #
 # Our corpus is the almanac of an invented island, so a right answer cannot come from the model's memory. It has twelve subjects, with eight
 # one-sentence passages on each. A model wrote them, and the questions. Each question has one **source**, the passage that answers it. A **plain** question uses its source's words, a
-# **reworded** one does not, and an **inference** needs a small step, such as a sum. An answer is right if it holds the expected word or number.
+# **reworded** one names the same subject but asks in other words, and an **inference** needs a small step, such as a sum. An answer is right if it holds the expected word or number.
 #
 # Before you build anything, ask each question twice: with no passage, and with its source alone, as a perfect retriever would give it.
 #
@@ -257,7 +257,7 @@ if ready(*RETRIEVER, "recall_at_k"):
     print(f"It gained {gained} and lost {lost}: p = {mcnemar_p(gained, lost):.2g}.")
 
 # %% [markdown]
-# Expect little. Most misses use other *words*, such as "invented" for "came up with", and no rule of spelling mends that. It takes a retriever that
+# Expect little, or even a small fall. Most misses use other *words*, such as "invented" for "came up with", and no rule of spelling mends that. It takes a retriever that
 # compares meanings, by **embeddings**. If one of many ideas does look good, test it on new questions.
 #
 # ## Does it help?
@@ -447,11 +447,12 @@ if ready(*RETRIEVER, "split_errors", "relevance_rates"):
         for at in said:
             if said[at] and at != question.source:
                 print(f"{question.text}\n  accepted: {passages[at]}\n  answered: {answer}")
-                print(f"  expected: {question.accepted[0]}")
+                source = "found" if question.source in said else "missed"
+                print(f"  expected: {question.accepted[0]} (the source was {source})")
 
 # %% [markdown]
-# Each is about a near namesake: the bus for the tram, or the fair for the festival. In most of them the answer took the same bait, so that
-# the retriever's miss is blamed on the model. The judge did reject many other look-alikes, so these show how it fails, and not how often. Put look-alikes among the cases on which you test a judge of relevance.
+# Each is about a near namesake: the bus for the tram, or the fair for the festival. In most of them the answer took the same bait. Where the source
+# was missed, the judge's Yes hides that, and the model gets the blame. The judge did reject many other look-alikes, so these show how it fails, and not how often. Put look-alikes among the cases on which you test a judge of relevance.
 #
 # ## What to remember
 #

@@ -51,16 +51,35 @@ def _token_chances(rng: Random) -> list[Case]:
         ),
         returns("random tokens", "", drawn(), drawn(), drawn(), within=1e-9),
         returns(
+            "a token far behind",
+            "exp() of a large number overflows. Subtract the highest log-probability from each, "
+            "and not the lowest.",
+            ({" so": -30.0, " then": -0.1}, 0.01, {" so": 0.0, " then": 1.0}),
+            within=1e-9,
+        ),
+        returns(
             "a temperature near 0",
             "Near 0, exp() gives 0.0 for every token, unless the highest log-probability is "
             "first subtracted from each. That leaves the shares as they were.",
             ({" so": -3.0, " then": -1.0}, 0.001, {" so": 0.0, " then": 1.0}),
-            ({" so": -2.0, " then": -2.0}, 0.001, {" so": 0.5, " then": 0.5}),
             slips=[
                 (
                     {" so": 0.5, " then": 0.5},
                     "Both weights became 0.0, and what you added made them equal. Subtract the "
                     "highest log-probability from each, before you divide by the temperature.",
+                )
+            ],
+            within=1e-9,
+        ),
+        returns(
+            "a tie near 0",
+            "Equally likely tokens keep equal chances, however low the temperature is.",
+            ({" so": -2.0, " then": -2.0}, 0.001, {" so": 0.5, " then": 0.5}),
+            slips=[
+                (
+                    {" so": 1.0, " then": 0.0},
+                    "That gives all to one of two equals. Subtract the highest log-probability "
+                    "from each, and you need no special rule for a low temperature.",
                 )
             ],
             within=1e-9,
@@ -270,6 +289,13 @@ TASKS = (
             Mistake("multiplies", ") / temperature", ") * temperature", "That multiplies"),
             Mistake("divides outside exp", " / temperature)", ") / temperature", "cancels"),
             Mistake("underflows", "(value - highest)", "value", "Near 0"),
+            Mistake("subtracts the lowest", "max(logprobs", "min(logprobs", "not the lowest"),
+            Mistake(
+                "turns greedy when it underflows",
+                "exp((value - highest) / temperature)",
+                "exp(value / temperature) or token == max(logprobs, key=logprobs.get)",
+                "two equals",
+            ),
         ],
     ),
     Task(

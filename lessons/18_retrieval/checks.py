@@ -112,6 +112,11 @@ def _bm25_scores(rng: Random) -> list[Case]:
             ("Tram?", ["Red trams.", "Red, TRAM."], [0.0, rare]),
         ),
         returns(
+            "a word and a longer one that holds it",
+            '`count` is of words, and not of letters: "tram trams" has the word "tram" once.',
+            ("tram", ["blue boats", "tram trams"], [0.0, rare]),
+        ),
+        returns(
             "a word that no passage has",
             "A word that is in no passage has no weight, and adds nothing.",
             ("which tram", two, [0.0, rare]),
@@ -172,7 +177,7 @@ def _recall_at_k(rng: Random) -> list[Case]:
             ([[4, 7, 2], [5, 1, 8], [3, 6, 9], [0, 2, 4]], [{4}, {1}, {9}, {2}], 2, 0.75),
             ([[4, 7, 2]], [{7}], 1, 0.0),
             slips=[
-                (0.375, "That is precision. Divide by the number of sources, and not by `k`."),
+                (0.375, "That divides by `k`. Divide by the number of the question's sources."),
                 (3, "That is a sum. Take the mean over the questions."),
             ],
         ),
@@ -186,6 +191,7 @@ def _recall_at_k(rng: Random) -> list[Case]:
             "questions with more sources and fewer",
             "Every question weighs the same, however many sources it has.",
             ([[1, 2], [3, 4]], [{1}, {3, 5, 6, 7}], 2, 0.625),
+            slips=[(0.75, "Divide by all of a question's sources, even if it has more than `k`.")],
         ),
         returns(
             "a short ranking",
@@ -315,6 +321,9 @@ TASKS = (
                 "counts once",
             ),
             Mistake("splits at spaces", "words(question)", "question.split()", "whole words"),
+            Mistake(
+                "counts parts of words", "passage.count(", "str(passage).count(", "not of letters"
+            ),
             Mistake("looks up every word", " if word in passage}", "}", "in no passage"),
         ],
     ),
@@ -344,7 +353,10 @@ TASKS = (
         cases=_recall_at_k,
         domain=Domain(inputs.recall_at_k),
         mistakes=[
-            Mistake("gives precision", "/ len(needed)", "/ k", "That is precision"),
+            Mistake("gives precision", "/ len(needed)", "/ k", "divides by `k`"),
+            Mistake(
+                "caps the sources at k", "/ len(needed)", "/ min(k, len(needed))", "more than `k`"
+            ),
             Mistake("ignores k", "ranking[:k]", "ranking", "first `k`"),
             Mistake(
                 "is content with one source",
