@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 
 import httpx2
@@ -55,7 +56,9 @@ def test_every_tasks_mark_equals_stock_autogrades(lessons):
 
     ours = every_mark("class")
     assert ours == every_mark("stock")
-    assert len(ours) == 3 * sum(len(lesson.tasks) for lesson in lessons)
+    cells = {f"check_{task.name}" for lesson in lessons for task in lesson.tasks}
+    cells |= {"investigation" for lesson in lessons if lesson.name == "16_investigate"}
+    assert set(ours) == set(product(("right", "partly", "blank"), cells))
     assert any(0 < score < out_of == 7 for score, out_of in ours.values())
 
 
